@@ -1,0 +1,52 @@
+"""Every error in a tree of conversations, recovered ones too."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from inspector.core.marks import Error
+from inspector.core.record import Step
+from inspector.core.tree import Conversation
+from inspector.core.vocabulary import Framing
+
+
+class Finding(NamedTuple):
+    conversation: Conversation
+    error: Error
+    step: Step | None = None
+    attempt: int | None = None
+    recovered: bool = False
+    """A later attempt at the same call completed."""
+    resumed: bool = False
+    """The call failed for good, but the conversation went on."""
+    wire: dict[str, Any] | None = None
+
+    @property
+    def standing(self) -> str:
+        if self.recovered:
+            return "recovered"
+        return "retrying" if self.step and self.step.in_flight else "resumed" if self.resumed else "failed"
+
+
+def find_errors(tree: Iterable[Conversation], since: float | None = None) -> Iterator[Finding]:
+    for conversation in tree:
+        steps = conversation.steps
+        if conversation.record.own_errors:
+            newest = steps[-1] if steps else None
+            for own in conversation.record.own_errors:
+                yield Finding(conversation, own.error, newest, newest and newest.tail.attempts, wire=own.wire)
+            continue
+        for step in steps:
+            for attempt in step.tail.history:
+                if attempt.errors and happened_since(step, conversation, since):
+                    recovered = step.framing is Framing.COMPLETE
+                    for error in attempt.errors:
+                        yield Finding(conversation, error, step, attempt.number, recovered, step is not steps[-1])
+
+
+def happened_at(step: Step, conversation: Conversation) -> float | None:
+    """A step with no recorded time is dated by its conversation."""
+    return step.ended_at or step.started_at or conversation.record.last_activity_at
+
+
+def happened_since(step: Step, conversation: Conversation, since: float | None) -> bool:
+    return since is None or step.in_flight or (happened_at(step, conversation) or 0.0) >= since

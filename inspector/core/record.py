@@ -1,0 +1,171 @@
+"""What a source reports about one conversation: facts, with no judgement in them."""
+
+from typing import Any, NamedTuple
+
+from inspector.core.marks import Error
+from inspector.core.tail import Tail
+from inspector.core.vocabulary import Ending, Framing, StopReason
+
+
+class Evidence(NamedTuple):
+    path: str
+    line: int | None = None
+
+
+class Step(NamedTuple):
+    """One model call and the tools it asked for. Only the steps view sets `in_flight`."""
+
+    seq: int
+    tail: Tail = Tail()
+    path: str = ""
+    line: int | None = None
+    started_at: float | None = None
+    ended_at: float | None = None
+    attempts_exact: bool = True
+    origin: int | None = None
+    """Equal for a call and the copies that forks made of it."""
+    is_turn: bool = False
+    """The format does not delimit calls, so this step is a whole turn."""
+    no_response: bool = False
+    damage: str | None = None
+    is_read: bool = True
+    in_flight: bool = False
+
+    @property
+    def framing(self) -> Framing:
+        return Framing.IN_FLIGHT if self.in_flight else self.tail.framing
+
+    @property
+    def ending(self) -> Ending:
+        return Ending.UNREAD if self.in_flight else self.tail.ending
+
+    @property
+    def error(self) -> Error | None:
+        return None if self.in_flight else self.tail.error
+
+    @property
+    def raw_stop_reason(self) -> str | None:
+        return None if self.in_flight else self.tail.raw_stop_reason
+
+    @property
+    def stop_reason(self) -> StopReason | None:
+        return None if self.in_flight else self.tail.stop_reason
+
+    @property
+    def seconds(self) -> float | None:
+        return None if self.started_at is None or self.ended_at is None else max(0.0, self.ended_at - self.started_at)
+
+    @property
+    def wants_next_step(self) -> bool:
+        asked = bool(self.tail.tools) or self.tail.stop_reason is StopReason.TOOL_USE
+        return asked and not self.is_turn
+
+
+class Driver(NamedTuple):
+    """What was seen of the process that steps a conversation."""
+
+    present: bool = False
+    writing: bool | None = False
+    """Whether the newest step's response is open for writing. None if its descriptors cannot be read."""
+    doubt: str | None = None
+    """Why we cannot be sure, as a clause."""
+    pid: int | None = None
+    asking: bool = False
+    """It is at a permission prompt."""
+    since: float | None = None
+    """When it started, where work older than that cannot be its own."""
+
+
+NOBODY = Driver()
+
+
+class Hold(NamedTuple):
+    """A tool call that awaits approval."""
+
+    evidence: Evidence
+    tool_id: str = ""
+    tool: str = ""
+    reason: str = ""
+
+
+class Mail(NamedTuple):
+    evidence: Evidence
+    sender: str
+    deposited_at: float | None = None
+    waiting: int = 1
+
+
+class Commands(NamedTuple):
+    """Argument lists that would move the run on. `tell` takes a message as one more argument."""
+
+    resume: tuple[str, ...] = ()
+    tell: tuple[str, ...] = ()
+    folder: str | None = None
+
+
+class Container(NamedTuple):
+    """A node that makes no calls and only holds others."""
+
+    has_output: bool
+    error: Error | None = None
+
+
+class OwnError(NamedTuple):
+    """An error that a format reports in a shape of its own, which `errors --json` prints as it is."""
+
+    error: Error
+    wire: dict[str, Any]
+
+
+class Record(NamedTuple):
+    scope: str
+    """Where `id` is unique and `parent` is looked up, such as the workspace."""
+    id: str
+    source: str
+    name: str
+    path: str
+    project: str = ""
+    title: str = ""
+    """What it is about, where that is not its name."""
+    parent: str | None = None
+    born: float = 0.0
+    steps: tuple[Step, ...] = ()
+    driver: Driver = NOBODY
+    last_activity_at: float | None = None
+    is_read: bool = True
+    """Enough is read for a verdict."""
+    progress: float = 1.0
+    """The share of the steps that is read."""
+    numbered: bool = True
+    """False while only the end of a file is read, when step and line numbers are not known."""
+    pointed_at: int | None = None
+    """The step that the operator's path named."""
+    housekeeping: bool = False
+    returned: bool = False
+    """Its parent was told how it ended."""
+    told_of: frozenset[str] = frozenset()
+    """The same, where the format records it on the parent: the children's ids."""
+    interrupted: Evidence | None = None
+    hold: Hold | None = None
+    budget_exhausted: Evidence | None = None
+    undelivered: Mail | None = None
+    unanswered: Mail | None = None
+    empty_reason: str | None = None
+    stderr: tuple[Evidence, str] | None = None
+    hides_backoff: bool = False
+    """A driver killed while waiting to retry leaves the bytes of a failure."""
+    container: Container | None = None
+    own_errors: tuple[OwnError, ...] = ()
+    commands: Commands = Commands()
+    skipped: tuple[tuple[str, int], ...] = ()
+    """Record types that we do not know, and lines that do not parse, with their counts."""
+    problem: str | None = None
+    """Why some or all of it could not be read."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.path}\0{self.id}"
+
+    @property
+    def label(self) -> str:
+        return self.name or self.id

@@ -1,0 +1,187 @@
+"""The tail classifier: the only code that decides framing, ending, attempts and error text.
+
+It is a fold over marks. It knows neither the format that they came from nor whether a driver is alive.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from inspector.core.marks import Begin, Content, End, Error, Finish, Kind, Mark, Noise, Usage
+from inspector.core.tools import Tool
+from inspector.core.vocabulary import NO_TOKENS, Ending, Framing, StopReason, Tokens, add_tokens, stop_reason_of
+
+GIST = 200
+"""How many characters of the text, and of each tool's input, a table row keeps."""
+
+# A runaway log is counted in full, but these bound what is remembered of it.
+KEPT_ATTEMPTS = 200
+KEPT_ERRORS = 8
+KEPT_TOOLS = 500
+
+
+class Attempt(NamedTuple):
+    """One try at a call. `framing` is None while it is open."""
+
+    number: int
+    framing: Framing | None
+    errors: tuple[Error, ...] = ()
+    finish: Finish | None = None
+    tokens: Tokens = NO_TOKENS
+
+
+class Tail(NamedTuple):
+    framing: Framing = Framing.KILLED
+    ending: Ending = Ending.UNREAD
+    attempts: int = 0
+    attempt_open: bool = False
+    error: Error | None = None
+    raw_stop_reason: str | None = None
+    tokens: Tokens = NO_TOKENS
+    history: tuple[Attempt, ...] = ()
+    model: str | None = None
+    text: str = ""
+    tools: tuple[Tool, ...] = ()
+    thinking: bool = False
+    retry_announced: bool = False
+    noise: int = 0
+    newline_missing: bool = False
+
+    @property
+    def whole(self) -> bool:
+        return self.framing is Framing.COMPLETE and self.ending is not Ending.OUTPUT_LIMIT
+
+    @property
+    def stop_reason(self) -> StopReason | None:
+        return stop_reason_of(self.raw_stop_reason)
+
+    @property
+    def last_error(self) -> Error | None:
+        """The latest error of any attempt, recovered or not."""
+        return next((attempt.errors[-1] for attempt in reversed(self.history) if attempt.errors), None)
+
+
+class Classifier:
+    """Every field is immutable, so a shallow copy is a fork that can take marks which may later be replaced."""
+
+    _closed = 0
+    _open = False
+    _ends_with_end = False
+    _history: tuple[Attempt, ...] = ()
+    _spent = NO_TOKENS
+    _model: str | None = None
+    _noise = 0
+    _announced = False
+    # Of the latest attempt:
+    _errors: tuple[Error, ...] = ()
+    _finish: Finish | None = None
+    _tokens = NO_TOKENS
+    _text = ""
+    _text_block = -1
+    _tools: tuple[Tool, ...] = ()
+    _tool_blocks: tuple[int, ...] = ()
+    _thinking = False
+
+    def feed(self, marks: Iterable[Mark]) -> None:
+        for mark in marks:
+            if type(mark) is Noise:
+                self._noise += 1
+                self._ends_with_end = False
+                continue
+            if not self._open:
+                self._open_attempt()
+            self._announced = False
+            match mark:
+                case Content():
+                    self._take_content(mark)
+                case Begin():
+                    self._model = mark.model or self._model
+                    self._announced = mark.announced
+                case Usage():
+                    self._tokens = _latest_known(self._tokens, mark.tokens)
+                case Finish():
+                    self._finish = mark
+                case Error():
+                    self._errors = (*self._errors[: KEPT_ERRORS - 1], mark)
+                case End():
+                    self._close_attempt()
+
+    def fork(self) -> "Classifier":
+        fork = Classifier()
+        fork.__dict__.update(self.__dict__)
+        return fork
+
+    def tail(self, *, unterminated_end: bool = False) -> Tail:
+        """`unterminated_end` is a last line that is a whole `end` but lacks its newline: it counts, and no more."""
+        framing = self._framing_if_closed() if self._ends_with_end else Framing.KILLED
+        finish = self._finish if framing is Framing.COMPLETE else None
+        if finish is None:
+            ending = Ending.UNREAD
+        else:
+            ending = Ending.OUTPUT_LIMIT if finish.reason == "length" else Ending.OWN_TERMS
+        history, tokens = self._history, self._spent
+        if self._open:
+            so_far = Framing.KILLED if unterminated_end else None
+            history = (*history, Attempt(self._closed + 1, so_far, self._errors, self._finish, self._tokens))
+            tokens = add_tokens((tokens, self._tokens))
+        return Tail(
+            framing,
+            ending,
+            self._closed + unterminated_end,
+            self._open and not unterminated_end,
+            self._errors[-1] if framing is Framing.FAILED else None,
+            finish.word if finish else None,
+            tokens,
+            history,
+            self._model,
+            self._text,
+            self._tools,
+            self._thinking,
+            self._announced,
+            self._noise,
+            unterminated_end and self._open and self._framing_if_closed() is not Framing.KILLED,
+        )
+
+    def _framing_if_closed(self) -> Framing:
+        if self._errors:
+            return Framing.FAILED
+        return Framing.KILLED if self._finish is None else Framing.COMPLETE
+
+    def _open_attempt(self) -> None:
+        self._open, self._ends_with_end = True, False
+        if self._closed:
+            self._errors, self._finish, self._tokens = (), None, NO_TOKENS
+            self._text, self._text_block, self._thinking = "", -1, False
+            self._tools, self._tool_blocks = (), ()
+
+    def _close_attempt(self) -> None:
+        self._closed += 1
+        self._open, self._ends_with_end = False, True
+        attempt = Attempt(self._closed, self._framing_if_closed(), self._errors, self._finish, self._tokens)
+        self._history = (*self._history[1 - KEPT_ATTEMPTS :], attempt)
+        self._spent = self._tokens if self._spent is NO_TOKENS else add_tokens((self._spent, self._tokens))
+
+    def _take_content(self, piece: Content) -> None:
+        self._thinking = piece.kind is Kind.THINKING
+        if piece.kind is Kind.TEXT:
+            if piece.block == self._text_block:
+                self._text = (self._text + piece.text[:GIST])[:GIST]
+            elif start := piece.text.lstrip():
+                self._text, self._text_block = start[:GIST], piece.block
+        elif piece.kind is Kind.TOOL:
+            if piece.block in self._tool_blocks:
+                self._extend_tool(self._tool_blocks.index(piece.block), piece.text)
+            elif len(self._tools) < KEPT_TOOLS:
+                self._tools += (Tool(piece.tool_id, piece.name, piece.text[:GIST]),)
+                self._tool_blocks += (piece.block,)
+
+    def _extend_tool(self, at: int, text: str) -> None:
+        tool = self._tools[at]
+        if text and len(tool.input) < GIST:
+            longer = Tool(tool.id, tool.name, (tool.input + text[:GIST])[:GIST])
+            self._tools = (*self._tools[:at], longer, *self._tools[at + 1 :])
+
+
+def _latest_known(old: Tokens, new: Tokens) -> Tokens:
+    if old is NO_TOKENS or None not in new:
+        return new
+    return Tokens(*(before if now is None else now for before, now in zip(old, new, strict=True)))

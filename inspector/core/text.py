@@ -1,0 +1,27 @@
+"""The one sanitiser. All text from disk passes it before any terminal sees it."""
+
+import re
+
+# C0 and C1 controls but tab and newline, the bidirectional controls, the Unicode line breaks, and surrogates.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def safe(text: str) -> str:
+    """Spell out whatever a terminal would act on. Tabs and line breaks stay, and CRLF is one line break.
+
+    It maps one character at a time, CRLF aside, so text may be sanitised in pieces.
+    """
+    return text if text.isprintable() else _UNSAFE.sub(_spell, text.replace("\r\n", "\n"))
+
+
+def one_line(text: str, limit: int = 400) -> str:
+    """Safe text on a single line of at most `limit` characters, with any cut marked."""
+    line = " ".join(safe(text.strip()[: limit * 4]).split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def _spell(unsafe: re.Match[str]) -> str:
+    code = ord(unsafe[0])
+    if 0xD800 <= code <= 0xDFFF:
+        return "\ufffd"
+    return "\\r" if code == 0x0D else f"\\x{code:02x}" if code <= 0xFF else f"\\u{code:04x}"
