@@ -1,0 +1,139 @@
+"""Reading files and folders that may be missing, huge, or not files at all."""
+
+import codecs
+import errno
+import os
+import stat
+import time
+from typing import NamedTuple
+
+MAX_BYTES = 64 << 20
+"""The longest line, and the largest JSON document, that is parsed."""
+
+
+class Stamp(NamedTuple):
+    """Differs whenever a file was written, replaced, or made readable."""
+
+    inode: int
+    size: int
+    modified_at: float
+    changed_ns: int
+
+
+def status(path: str) -> os.stat_result | None:
+    try:
+        return os.stat(path)
+    except (OSError, ValueError):
+        return None
+
+
+def stamp(path: str) -> Stamp | None:
+    found = status(path)
+    return stamp_of(found) if found else None
+
+
+def stamp_of(found: os.stat_result) -> Stamp:
+    return Stamp(found.st_ino, found.st_size, found.st_mtime, found.st_ctime_ns)
+
+
+def modified_at(path: str) -> float | None:
+    found = status(path)
+    return found.st_mtime if found else None
+
+
+def open_regular(path: str) -> tuple[int, os.stat_result]:
+    """Opening a FIFO would block us, or wake its writer, so anything but a regular file is refused unopened."""
+    mode = os.stat(path).st_mode
+    if not stat.S_ISREG(mode):
+        kind = "a folder" if stat.S_ISDIR(mode) else "a pipe" if stat.S_ISFIFO(mode) else "a device or socket"
+        raise OSError(errno.EINVAL, f"is {kind}, not a file", path)
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    return descriptor, os.fstat(descriptor)
+
+
+def utf16_of(start: bytes) -> str | None:
+    """The codec, if this is how a UTF-16 file starts, as after a PowerShell redirect."""
+    if start[:2] in (codecs.BOM_UTF16_LE, b"{\0"):
+        return "utf-16-le"
+    return "utf-16-be" if start[:2] in (codecs.BOM_UTF16_BE, b"\0{") else None
+
+
+def read_start(path: str, limit: int = MAX_BYTES, *, whole: bool = False) -> bytes:
+    """Up to `limit` bytes, as UTF-8 with no BOM. With `whole`, a longer file is refused."""
+    descriptor, found = open_regular(path)
+    try:
+        if whole and found.st_size > limit:
+            raise OSError(errno.EFBIG, f"is larger than the {limit >> 20} MiB limit", path)
+        data = os.read(descriptor, min(limit, found.st_size))
+    finally:
+        os.close(descriptor)
+    if codec := utf16_of(data):
+        data = data.decode(codec, "replace").encode()
+    return data.removeprefix(codecs.BOM_UTF8)
+
+
+def read_end(path: str, limit: int) -> bytes:
+    descriptor, found = open_regular(path)
+    try:
+        if found.st_size > limit:
+            return os.pread(descriptor, limit, found.st_size - limit)
+    finally:
+        os.close(descriptor)
+    return read_start(path, limit)
+
+
+def read_text(path: str, limit: int = 4096) -> str:
+    """For files that are only nice to have: empty if it cannot be read."""
+    try:
+        return read_start(path, limit).decode(errors="replace")
+    except (OSError, ValueError):
+        return ""
+
+
+def describe(error: OSError, path: str | None = None) -> str:
+    """The file's name and the cause, as a clause."""
+    name = os.path.basename(path or error.filename or "")
+    cause = error.strerror or str(error)
+    if isinstance(error, FileNotFoundError):
+        return f"{name} is missing"
+    return f"{name} {cause}" if cause.startswith("is ") else f"{name}: {cause[:1].lower()}{cause[1:]}"
+
+
+def names_in(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except (OSError, ValueError):
+        return []
+
+
+class Listing:
+    """A folder's names, listed again only when it has changed. The folder is open only for that instant."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.names: frozenset[str] = frozenset()
+        self.problem: str | None = None
+        self._stamp: Stamp | None = None
+        self._trusted_at: float | None = None
+
+    def refresh(self) -> bool:
+        """Whether the names differ from last time."""
+        problem = None
+        try:
+            found = os.stat(self.folder)
+            now = time.time()
+            if stamp_of(found) == self._stamp and (self._trusted_at is None or now < self._trusted_at):
+                return False
+            # A second change within the clock's tick leaves the stamp as it is, so a fresh stamp is checked once more.
+            tick = 0.02 if found.st_mtime_ns % 1_000_000_000 else 2.0
+            self._trusted_at = found.st_mtime + tick if abs(now - found.st_mtime) < tick else None
+            self._stamp = stamp_of(found)
+            names = frozenset(os.listdir(self.folder))
+        except (FileNotFoundError, NotADirectoryError):
+            names, self._stamp = frozenset(), None
+        except OSError as error:
+            names, problem = frozenset(), describe(error)
+        changed = names != self.names or problem != self.problem
+        if changed:
+            self.names, self.problem = names, problem
+        return changed

@@ -1,0 +1,116 @@
+"""JSON as real programs write it, and fields that may hold any type."""
+
+import json
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+
+from inspector.system.files import read_start
+
+Json = dict[str, Any]
+
+MAX_VALUES = 1_000_000
+"""Parsed, a tiny value takes up to 100 bytes, so a line made of more of them than this is refused."""
+
+_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
+_ESCAPE = re.compile(rb"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|(u[dD][89a-fA-F]..)|\\)")
+_LATEST = 32_503_680_000  # The year 3000.
+
+
+def parse(data: bytes, *, strict: bool = False) -> Any:
+    """None if it does not parse. A lone surrogate escape reads as U+FFFD.
+
+    Unless `strict`, so does a byte that is not UTF-8; NaN reads as null, and a crash's NUL padding is skipped.
+    """
+    if len(data) > MAX_VALUES and _is_too_dense(data):
+        return None
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:
+        pass
+    if _SURROGATE.search(data):
+        data = _ESCAPE.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], data)
+    try:
+        if strict:
+            return orjson.loads(data)
+        return json.loads(data.strip(b"\0").decode("utf-8-sig", "replace"), parse_constant=lambda _: None)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _is_too_dense(data: bytes) -> bool:
+    def marks(text: bytes) -> int:
+        return text.count(b",") + text.count(b"[") + text.count(b"{")
+
+    if marks(data) <= MAX_VALUES:
+        return False
+    # Commas inside strings cost nothing, so those are left out before refusing.
+    bare = data.replace(b"\\\\", b"").replace(b'\\"', b"")
+    return bare.count(b'"') > 2 * MAX_VALUES or marks(b"".join(bare.split(b'"')[::2])) > MAX_VALUES
+
+
+def read_document(path: str) -> Any:
+    """None if the file does not parse. Raises OSError if it cannot be read."""
+    return parse(read_start(path, whole=True))
+
+
+def read_object(path: str) -> Json:
+    """For files that are only nice to have: empty if it cannot be read."""
+    try:
+        return obj(read_document(path))
+    except OSError:
+        return {}
+
+
+def dump(value: Any, *, pretty: bool = False) -> str:
+    try:
+        return orjson.dumps(value, option=orjson.OPT_INDENT_2 if pretty else None).decode()
+    except orjson.JSONEncodeError:
+        return '"(nested too deeply, or too large a number, to show)"'
+
+
+def obj(value: Any) -> Json:
+    return value if type(value) is dict else {}
+
+
+def items(value: Any) -> list[Any]:
+    return value if type(value) is list else []
+
+
+def objects(value: Any) -> list[Json]:
+    return [item for item in value if type(item) is dict] if type(value) is list else []
+
+
+def text(value: Any) -> str:
+    return value if type(value) is str else ""
+
+
+def word(value: Any) -> str | None:
+    return value if type(value) is str and value else None
+
+
+def integer(value: Any) -> int | None:
+    return value if type(value) is int and abs(value) < 1 << 53 else None
+
+
+def count(value: Any) -> int | None:
+    return value if type(value) is int and 0 <= value < 1 << 53 else None
+
+
+def seconds(value: Any, per_second: int = 1) -> float | None:
+    """A length of time, or a time since 1970."""
+    if type(value) in (int, float) and 0 <= value < _LATEST * per_second:
+        return float(value / per_second)
+    return None
+
+
+def moment(value: Any) -> float | None:
+    """An ISO 8601 time, which is UTC unless it says otherwise."""
+    try:
+        stamp = datetime.fromisoformat(value)
+        since_1970 = (stamp if stamp.tzinfo else stamp.replace(tzinfo=UTC)).timestamp()
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return since_1970 if 0 <= since_1970 < _LATEST else None
