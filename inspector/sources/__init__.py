@@ -1,0 +1,1 @@
+"""One module or package a format, behind `protocol`. Raw JSON goes no further than this package."""
