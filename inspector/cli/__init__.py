@@ -1,0 +1,1 @@
+"""Arguments, and the commands that print. Only `screen` leads to Textual."""

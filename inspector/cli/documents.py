@@ -1,0 +1,156 @@
+"""The `--json` documents. Their keys are promises: add to them, but never rename or remove one."""
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any
+
+from inspector import api
+from inspector.core import units
+from inspector.core.detail import Detail, Request, shown_blocks
+from inspector.core.errors import Finding
+from inspector.core.labels import tool_state
+from inspector.core.marks import Error, Kind
+from inspector.core.record import Step
+from inspector.core.report import PostMortem
+from inspector.core.summary import Group, Summary
+from inspector.core.tree import Conversation
+from inspector.core.vocabulary import Framing, StopReason, Verdict
+from inspector.system.jsonish import Json, dump, parse
+
+SCHEMA = 1
+_STOP_REASONS = {
+    "endTurn": StopReason.END_TURN,
+    "maxTokens": StopReason.MAX_TOKENS,
+    "pauseTurn": StopReason.PAUSE_TURN,
+    "stopSequence": StopReason.STOP_SEQUENCE,
+    "toolUse": StopReason.TOOL_USE,
+    "refusal": StopReason.REFUSAL,
+    "silent": StopReason.SILENT,
+    "none": None,
+}
+
+
+def encode(value: Json, *, pretty: bool = False) -> str:
+    """In ASCII, so that no control character from disk reaches a terminal, whatever its encoding."""
+    return json.dumps(value, default=_plain, indent=2 if pretty else None, separators=None if pretty else (",", ":"))
+
+
+def _plain(value: Any) -> Any:
+    return units.utc(value.timestamp()) if isinstance(value, datetime) else vars(value)
+
+
+def conversation(own: Conversation, *, with_steps: bool) -> Json:
+    fields = dict(vars(api.publish_conversation(own, with_steps=with_steps)))
+    judgement, steps = fields.pop("judgement"), fields.pop("steps")
+    fields |= {"verdict": judgement.verdict, "cause": judgement.cause, "step_count": len(own.steps)}
+    return fields | {"steps": [{"seq": step.seq, **vars(step)} for step in steps]} if with_steps else fields
+
+
+def flat_steps(tree: Sequence[Conversation]) -> Iterator[Json]:
+    for each in tree:
+        about = conversation(each, with_steps=False)
+        shared = {"conversation": about["id"], **{key: about[key] for key in ("name", "source", "parent", "state")}}
+        for step in each.listed_steps:
+            fields = {"seq": step.seq, **vars(api.publish_step(step))}
+            tokens = {f"{name}_tokens": count for name, count in vars(fields.pop("tokens")).items()}
+            yield shared | fields | tokens
+
+
+def verdict(own: Conversation) -> Json:
+    record = own.record
+    about = {"id": record.id, "name": record.name or None, "source": record.source, "state": own.state}
+    return about | {"parent": record.parent if own.parent else None} | vars(api.publish_judgement(own))
+
+
+def error(own: Error) -> Json:
+    """The record as it is on disk, where that is an object."""
+    record = parse(dump(parse(own.text.encode())).encode())
+    return record if type(record) is dict else {"message": own.message}
+
+
+def finding(own: Finding) -> Json:
+    if own.wire is not None:
+        return own.wire if type(parse(dump(own.wire).encode())) is dict else own.wire | {"error": own.error.text}
+    return {
+        "type": "step_error",
+        "conversation": own.conversation.record.id,
+        "task_path": own.conversation.task_path,
+        "trail": own.conversation.trail,
+        "step": own.step and own.step.seq,
+        "attempt": own.attempt,
+        "recovered": own.recovered,
+        "resumed": own.resumed,
+        **about_error(own.error),
+    }
+
+
+def about_error(own: Error) -> Json:
+    return {"cause": own.cause, "status": own.status, "message": own.message, "error": error(own)}
+
+
+def summary(own: Summary) -> Json:
+    return {
+        "conversations": own.verdicts.total(),
+        "steps": own.framing.total(),
+        "copied_steps": own.copies,
+        "attempts": own.attempts,
+        "retries": own.retries,
+        "attempts_exact": own.attempts_exact,
+        "tokens": own.tokens._asdict(),
+        "cached_share": own.cached_share,
+        "seconds": {name: value and round(value, 3) for name, value in own.time._asdict().items()},
+        "framing": {framing: own.framing[framing] for framing in Framing},
+        "verdicts": {verdict: own.verdicts[verdict] for verdict in Verdict},
+        "stopReasons": {name: own.stop_reasons[reason] for name, reason in _STOP_REASONS.items()},
+        "errors": [{"error": error, "count": count} for error, count in own.errors.most_common(20)],
+    }
+
+
+def group(own: Group) -> Json:
+    return {"key": own.key, "label": own.label, **summary(own.summary)}
+
+
+def post_mortem(own: PostMortem, findings: Sequence[Finding]) -> Json:
+    words = own.last_words and {"step": own.last_words[0], "text": own.last_words[1]}
+    errors = [finding(each) for each in findings]
+    fields = conversation(own.conversation, with_steps=True) | verdict(own.conversation)
+    return fields | {"errors": errors, "last_words": words, "logs": dict(own.logs)}
+
+
+def step_in_full(step: Step, detail: Detail, request: Request) -> Json:
+    blocks, results = shown_blocks(step, detail), dict(detail.results)
+    asked = {block.tool_id: block.text for block in blocks if block.kind is Kind.TOOL}
+    tools = [
+        {
+            "id": tool.id,
+            "name": tool.name,
+            "state": tool_state(tool, result := results.get(tool.id)).replace(" ", "_"),
+            "exit_code": tool.exit_code,
+            "seconds": tool.seconds,
+            "input": (result and result.input) or asked.get(tool.id),
+            "output": result and result.output,
+            "stderr": result and result.stderr,
+        }
+        for tool in step.tail.tools
+    ]
+    history = [
+        {
+            "attempt": each.number,
+            "framing": each.framing,
+            "tokens": each.tokens._asdict(),
+            "errors": [*map(error, each.errors)],
+        }
+        for each in step.tail.history
+    ]
+    return {
+        "seq": step.seq,
+        **vars(api.publish_step(step)),
+        "history": history,
+        "blocks": [
+            {"kind": b.kind.name.lower(), "text": b.text} for b in blocks if b.kind in (Kind.TEXT, Kind.THINKING)
+        ],
+        "tools": tools,
+        "request": {"settings": dict(request.settings), "problem": request.problem},
+        "logs": dict(detail.logs),
+    }

@@ -1,0 +1,34 @@
+"""Starts the screen. This is the only way from the commands to Textual."""
+
+import gc
+import os
+import sys
+from argparse import Namespace
+
+from inspector.reading.inspection import Inspection
+from inspector.reading.live import LiveReader
+
+
+def run(inspection: Inspection, options: Namespace) -> int:
+    reader = LiveReader(inspection, poll=options.poll)
+    # Importing makes no garbage, and collecting in the middle of it costs a tenth of the start-up.
+    gc.disable()
+    reader.prime()
+    if options.color == "never":
+        os.environ["NO_COLOR"] = "1"
+    elif options.color == "always" or not os.environ.get("NO_COLOR"):
+        os.environ.pop("NO_COLOR", None)
+    from inspector.tui.app import InspectorApp
+
+    gc.freeze()
+    gc.enable()
+    # Beside a busy reading thread, the default of 5 ms makes keys three times as slow.
+    sys.setswitchinterval(0.0005)
+    is_light = os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15")
+    where = "demo" if options.demo else " ".join(options.paths) or "every run on this machine"
+    app = InspectorApp(reader, where, light=options.theme == "light" if options.theme else is_light)
+    try:
+        app.run()
+    finally:
+        reader.stop()
+    return app.return_code or 0

@@ -1,0 +1,132 @@
+"""What the commands print for people."""
+
+from collections.abc import Sequence
+
+from inspector.cli.output import Output
+from inspector.core import labels, units
+from inspector.core.choice import triage
+from inspector.core.errors import Finding
+from inspector.core.spans import Ink, Line, Span, clip, joined, width, width_of
+from inspector.core.summary import Group, Summary
+from inspector.core.summary_text import group_lines, outcomes_line, summary_lines
+from inspector.core.table import Column, Table
+from inspector.core.text import one_line
+from inspector.core.tree import Conversation
+
+_IN_A_PIPE = 360
+_INDENT = [Span("  ")]
+
+
+def _dim(text: str) -> Line:
+    return [Span(text, Ink.DIM)]
+
+
+def print_list(out: Output, tree: Sequence[Conversation], now: float, *, with_chores: bool) -> None:
+    shown = [each for each in tree if with_chores or not each.is_chore]
+    projects: dict[str, list[list[Line]]] = {}
+    for project, families in triage(shown).items():
+        rows = projects[project] = []
+        for family in families:
+            rows += (_list_row(each, stem, now) for each, stem in zip(family, labels.branches(family), strict=True))
+    every = [row for rows in projects.values() for row in rows]
+    columns = (
+        [
+            Column("Conversation", max(12, *(width_of(row[0]) for row in every)), least=16),
+            Column("Verdict", max(7, *(width_of(row[1]) for row in every))),
+            Column("Source", max(6, *(width_of(row[2]) for row in every)), spare=4),
+            Column("Ended", 8, right=True, spare=1),
+            Column("Took", 6, right=True, spare=2),
+            Column("Steps", 5, right=True, spare=5),
+            Column("Tokens", 6, right=True, spare=3),
+            Column("Error or last words", 22),
+        ]
+        if every
+        else []
+    )
+    kept = [at for at in range(len(columns)) if at != 2 or len({each.record.source for each in shown}) > 1]
+    if every:
+        table = Table([columns[at] for at in kept], out.width or _IN_A_PIPE)
+        out.lines((table.heading(),))
+        for project, rows in projects.items():
+            if len(projects) > 1:
+                out.lines(([], clip([Span(one_line(project), Ink.ACCENT)], out.width or _IN_A_PIPE)))
+            out.lines(table.row([row[at] for at in kept]) for row in rows)
+        out.lines(([],))
+    hidden = len(tree) - len(shown)
+    chores = _dim(f"{hidden} finished housekeeping, shown by --all") if hidden else []
+    out.paragraph(joined((*labels.headcount(shown), chores)))
+
+
+def _list_row(conversation: Conversation, stem: str, now: float) -> list[Line]:
+    record = conversation.record
+    return [
+        [Span(stem, Ink.DIM), Span(one_line(record.label, 48))],
+        labels.verdict_label(conversation),
+        _dim(record.source),
+        [Span(units.UNKNOWN if conversation.running else units.ago(record.last_activity_at, now))],
+        [Span(units.duration(labels.span_of_time(conversation, now)))],
+        [Span(f"{len(conversation.steps):,}")],
+        [Span(units.count(conversation.tokens.total))],
+        labels.upshot(conversation),
+    ]
+
+
+def print_steps(out: Output, tree: Sequence[Conversation], now: float) -> None:
+    for at, each in enumerate(tree):
+        out.lines([[]] * bool(at))
+        state = _dim(labels.words(each.state) + "?" * (each.doubt is not None))
+        out.paragraph(joined((_trail(each), labels.verdict_label(each), state, _dim(one_line(each.record.id)))))
+        if each.doubt:
+            out.paragraph(_dim(f"Not certain, because {each.doubt}."))
+        if steps := each.listed_steps:
+            table = Table(labels.step_columns(steps), out.width or _IN_A_PIPE)
+            doubted = each.steps[-1] if each.doubt else None
+            out.lines((table.heading(), *(table.row(labels.step_cells(s, now, doubtful=s is doubted)) for s in steps)))
+        elif each.judgement:
+            out.paragraph(_dim(one_line(each.judgement.message)))
+    if not tree:
+        out.paragraph(_dim("No conversations."))
+
+
+def _trail(conversation: Conversation) -> Line:
+    return [Span(one_line(" › ".join(conversation.trail)), Ink.STRONG)]
+
+
+def print_check(out: Output, tree: Sequence[Conversation], counted: Sequence[Conversation]) -> None:
+    counts = {each.key for each in counted}
+    for each in tree:
+        if (judgement := each.judgement) is None or (each.is_chore and each.key not in counts):
+            continue
+        cause = _dim(labels.words(judgement.cause)) if judgement.cause else []
+        aside = _dim("does not count") if each.key not in counts and each.needs_attention else []
+        out.paragraph(joined((labels.verdict_label(each), _trail(each), cause, labels.trouble_below(each), aside)))
+        for said, ink in ((judgement.message, Ink.PLAIN), (judgement.warning, Ink.WARN), (judgement.advice, Ink.PLAIN)):
+            if said:
+                out.paragraph([Span(one_line(said, 1000), ink)], _INDENT)
+        # Neither is wrapped, so that each can be copied.
+        if judgement.resume:
+            out.lines(([*_INDENT, Span(f"$ {labels.command(judgement.resume)}", Ink.ACCENT)],))
+        if judgement.evidence and judgement.needs_attention:
+            out.lines(([*_INDENT, *_dim(f"Evidence: {labels.evidence(judgement.evidence)}")],))
+    if not tree:
+        out.paragraph(_dim("No conversations, so no model output."))
+
+
+def print_errors(out: Output, findings: Sequence[Finding]) -> None:
+    if not findings:
+        out.paragraph(_dim("No errors."))
+        return
+    rows = [labels.finding_cells(each) for each in findings]
+    table = Table(labels.finding_columns(rows), out.width or _IN_A_PIPE)
+    out.lines((table.heading(), *map(table.row, rows)))
+
+
+def print_summary(out: Output, summary: Summary, skipped: str | None, by: str | None, groups: Sequence[Group]) -> None:
+    lines = list(summary_lines(summary, skipped))
+    indent = max(width(label) for label, _ in lines) + 2
+    for label, line in lines:
+        out.paragraph(line, _dim(label.ljust(indent)))
+    if summary.stop_reasons.total():
+        out.lines(([], outcomes_line(summary)))
+    if by and groups:
+        out.lines(([], *group_lines(by, groups, out.width)))

@@ -1,0 +1,114 @@
+"""The commands that wait for a run: `follow` and `check --wait`."""
+
+import math
+import time
+from argparse import Namespace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+
+from inspector.cli.commands import print_verdicts
+from inspector.cli.narration import JsonPrinter, Printer, StreamingPrinter
+from inspector.cli.output import Output
+from inspector.core.tree import Conversation, counted, exit_code, worst
+from inspector.core.vocabulary import EXIT_CODES, Cause, Verdict
+from inspector.reading.events import Narrator
+from inspector.reading.inspection import Inspection
+from inspector.reading.monitor import Monitor
+from inspector.reading.vigil import GRACE, Vigil
+
+Standing = tuple[Verdict | None, bool]
+
+
+def _trees(monitor: Monitor, vigil: Vigil, out: Output) -> Iterator[Sequence[Conversation]]:
+    """Says each notice and problem once."""
+    said: set[str] = set()
+    for tree in vigil.trees():
+        problems = (f"{problem.path}: cannot be read: {problem.cause}" for problem in monitor.inspection.problems)
+        for notice in {*filter(None, (monitor.notice, *problems))} - said:
+            said.add(notice)
+            out.warn(notice)
+        yield tree
+
+
+def wait(inspection: Inspection, options: Namespace, out: Output, input_ended: Callable[[], bool] | None) -> int:
+    deadline = time.monotonic() + (math.inf if options.timeout is None else options.timeout)
+    with closing(Monitor(inspection, poll=options.poll)) as monitor:
+        vigil = Vigil(monitor, GRACE, input_ended)
+        for tree in _trees(monitor, vigil, out):
+            code = exit_code(tree, strict=options.strict)
+            in_trouble = any(each.needs_attention for each in counted(tree, strict=options.strict))
+            if vigil.is_over or (options.fail_fast and in_trouble and not vigil.in_grace):
+                break
+            if time.monotonic() >= deadline:
+                if not vigil.is_still:
+                    out.warn(f"still running after {options.timeout:g} s")
+                    code = EXIT_CODES[Verdict.RUNNING]
+                break
+    return print_verdicts(tree, code, options, out)
+
+
+def follow(inspection: Inspection, options: Namespace, out: Output, input_ended: Callable[[], bool] | None) -> int:
+    printer = (JsonPrinter if options.json else StreamingPrinter if out.mode.streams else Printer)(out)
+    told: dict[str, Standing] | None = None
+    with closing(Monitor(inspection, poll=options.poll, pace=0.02)) as monitor:
+        vigil = Vigil(monitor, 0.0, input_ended)
+        # A pipe's start has not been seen by anyone else.
+        narrator = Narrator(monitor, from_start=options.all or input_ended is not None)
+        try:
+            for tree in _trees(monitor, vigil, out):
+                if told is None:  # To a notifier, what had finished before we began is no news.
+                    told = {
+                        each.key: _standing(each)
+                        for each in tree
+                        if options.forever and each.verdict is Verdict.FINISHED
+                    }
+                monitor.attend_to(next((inspection.owner(each) for each in tree if each.running), None), in_full=False)
+                for event in () if options.verdicts else narrator.narrate(tree):
+                    printer.event(event)
+                if narrator.behind:
+                    vigil.hurry()
+                elif vigil.is_over and not options.forever:
+                    break
+                else:
+                    for each in _changes(tree, told, options, vigil.running):
+                        printer.verdict(each)
+                printer.flush()
+        finally:
+            printer.flush(last=True)
+    return _conclude(printer, tree, told or {}, options)
+
+
+def _standing(conversation: Conversation) -> Standing:
+    return conversation.verdict, bool(conversation.judgement and conversation.judgement.cause is Cause.STALLED)
+
+
+def _changes(
+    tree: Sequence[Conversation], told: dict[str, Standing], options: Namespace, running: bool
+) -> Iterator[Conversation]:
+    """The verdicts to print now. When nothing is left running, the last ones wait for the end."""
+    for each in tree:
+        standing = _standing(each)
+        if each.verdict is None or told.get(each.key) == standing:
+            continue
+        is_news = options.verdicts or not each.running or each.needs_attention
+        if each.record.housekeeping and not each.needs_attention:
+            is_news = False
+        if running or options.forever or not is_news:
+            told[each.key] = standing
+            if is_news:
+                yield each
+
+
+def _conclude(printer: Printer, tree: Sequence[Conversation], told: dict[str, Standing], options: Namespace) -> int:
+    """The verdict that decides the exit code comes last."""
+    those_that_count = counted(tree, strict=options.strict)
+    verdict = worst(those_that_count)
+    deciding = next((each for each in those_that_count if each.verdict is verdict), None)
+    for each in tree:
+        if each is not deciding and told.get(each.key) != _standing(each) and not each.is_chore:
+            printer.verdict(each)
+    if deciding is None or verdict is Verdict.EMPTY:
+        printer.nothing(deciding)
+    elif options.json or not options.verdicts or told.get(deciding.key) != _standing(deciding):
+        printer.verdict(deciding, EXIT_CODES[verdict])
+    return EXIT_CODES[verdict]

@@ -1,0 +1,66 @@
+"""Every feed under some places, and the tree of conversations that they make."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+
+from inspector.core.choice import Choice
+from inspector.core.tree import Conversation, grow_tree
+from inspector.core.verdict import STALLED_AFTER
+from inspector.reading.tracked import Tracked
+from inspector.sources.protocol import Place, Problem, StepReader
+from inspector.system.probe import Probe
+
+
+class Inspection:
+    def __init__(
+        self,
+        places: Sequence[Place],
+        probe: Probe | None = None,
+        stalled_after: float = STALLED_AFTER,
+        clock: Callable[[], float] = time.time,
+    ) -> None:
+        self.places, self.clock = places, clock
+        self.probe = probe or Probe()
+        self.choice = Choice()
+        self.tracked: dict[str, Tracked] = {}
+        self.problems: tuple[Problem, ...] = ()
+        self._stalled_after = stalled_after
+        self._grown: dict[str, Conversation] = {}
+        self._owners: dict[str, Tracked] = {}
+
+    def scan(self) -> Iterator[Tracked | None]:
+        """Bring the set of feeds up to date. Yields each new one, and None where the caller may pause."""
+        present: set[str] = set()
+        problems = []
+        for place in self.places:
+            for found in place.scan():
+                if isinstance(found, Problem):
+                    problems.append(found)
+                elif found is None:
+                    yield None
+                elif found.key not in present:
+                    present.add(found.key)
+                    if found.key not in self.tracked or self.tracked[found.key].feed is not found:
+                        self.tracked[found.key] = Tracked(found, self.probe)
+                        yield self.tracked[found.key]
+        for key in self.tracked.keys() - present:
+            del self.tracked[key]
+        self.problems = tuple(problems)
+
+    def tree(self) -> Sequence[Conversation]:
+        """The chosen conversations, judged as of now."""
+        owned = [(record, tracked) for tracked in self.tracked.values() for record in tracked.records]
+        self._owners = {record.key: tracked for record, tracked in owned}
+        tree = grow_tree((record for record, _ in owned), self.clock(), self._stalled_after, self._grown)
+        self._grown = {each.key: each for each in tree}
+        return self.choice.apply(tree)
+
+    def holds(self, conversation: Conversation) -> bool:
+        return conversation.key in self._owners
+
+    def owner(self, conversation: Conversation) -> Tracked:
+        """Of a conversation in the last tree."""
+        return self._owners[conversation.key]
+
+    def open_step(self, conversation: Conversation, seq: int, *, bounded: bool) -> StepReader:
+        return self.owner(conversation).feed.open_step(conversation.record.id, seq, bounded)

@@ -1,0 +1,25 @@
+"""Gathers what a post-mortem quotes."""
+
+import math
+
+from inspector.core.detail import shown_blocks
+from inspector.core.marks import Kind
+from inspector.core.report import PostMortem
+from inspector.core.tree import Conversation
+from inspector.reading.inspection import Inspection
+
+
+def gather(inspection: Inspection, conversation: Conversation) -> PostMortem:
+    steps = conversation.steps
+    if not steps:
+        log = conversation.record.stderr
+        return PostMortem(conversation, None, (("its log", log[1]),) if log else ())
+    newest = inspection.open_step(conversation, steps[-1].seq, bounded=True).read(math.inf)
+    spoke = next((step for step in reversed(steps) if step.tail.text), None)
+    if spoke is None:
+        return PostMortem(conversation, None, newest.logs)
+    detail = (
+        newest if spoke is steps[-1] else inspection.open_step(conversation, spoke.seq, bounded=True).read(math.inf)
+    )
+    said = "\n\n".join(block.text for block in shown_blocks(spoke, detail) if block.kind is Kind.TEXT)
+    return PostMortem(conversation, (spoke.seq, said), newest.logs)
