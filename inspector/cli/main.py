@@ -79,7 +79,9 @@ def _run(options: Namespace, out: Output, stack: ExitStack) -> int:
         def input_ended() -> bool:
             return spool is not None and spool.ended.is_set() and _check_input(spool)
 
-        return (watching.wait if options.wait else watching.follow)(inspection, options, out, spool and input_ended)
+        return (watching.wait if options.wait else watching.follow)(
+            inspection, options, out, input_ended if spool else None
+        )
     from inspector.cli import commands
 
     gc.disable()  # Nearly everything that is made lives until exit, so collecting only costs time.

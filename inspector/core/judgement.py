@@ -50,7 +50,7 @@ _ADVICE: dict[Cause | None, tuple[str, str | None]] = {
     Cause.OTHER: ("Read the error, fix what it names, then resume.", None),
     Cause.BY_OPERATOR: ("If that was not meant, resume it.", None),
     Cause.NO_RESPONSE: ("Check that the provider adapter can start, then resume.", None),
-    Cause.MID_CALL: ("Earlier steps are kept. Resume to make the call again.", None),
+    Cause.MID_CALL: ("Resume to make the call again.", None),
     Cause.IN_TOOL: ("The tool may have half done its work, or still be running. Check, then resume.", None),
     Cause.BETWEEN_STEPS: ("Resume to carry on from there.", None),
     Cause.OUTPUT_LIMIT: ("Raise the output limit, or ask it to go on in smaller pieces.", "Go on, in smaller pieces."),

@@ -7,7 +7,7 @@ from inspector.core import units
 from inspector.core.detail import Result
 from inspector.core.errors import Finding
 from inspector.core.record import Evidence, Step
-from inspector.core.spans import Ink, Line, Span, joined, width_of
+from inspector.core.spans import Ink, Line, Span, joined, width, width_of
 from inspector.core.table import Column
 from inspector.core.text import one_line, safe
 from inspector.core.tools import Tool, ToolState
@@ -90,7 +90,9 @@ def upshot(conversation: Conversation) -> list[Span]:
 def span_of_time(conversation: Conversation, now: float) -> float | None:
     started_at = conversation.steps[0].started_at if conversation.steps else None
     ended_at = now if conversation.running else conversation.record.last_activity_at
-    return None if started_at is None or ended_at is None else max(0.0, ended_at - started_at)
+    if started_at is None or ended_at is None or (ended_at == started_at and conversation.steps[0].ended_at is None):
+        return None
+    return max(0.0, ended_at - started_at)
 
 
 def branches(family: Sequence[Conversation]) -> Iterator[str]:
@@ -239,6 +241,12 @@ def skipped_records(tree: Sequence[Conversation]) -> str | None:
 def command(text: str) -> str:
     """Spaces in a quoted path matter, so they are not tidied."""
     return safe(text).replace("\n", "\\n").replace("\t", "\\t")
+
+
+def path_end(path: str, cells: int) -> str:
+    """A path tells most at its end, so it is cut at its start."""
+    shown = command(path)
+    return shown if width(shown) <= cells else f"…{shown[1 - cells :]}" if cells > 4 else ""
 
 
 def evidence(own: Evidence) -> str:

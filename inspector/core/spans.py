@@ -62,7 +62,8 @@ def clip(line: Line, cells: int) -> list[Span]:
     """At most that wide, with any cut marked."""
     if width_of(line) <= cells:
         return list(line)
-    clipped, room = [], cells - 1
+    clipped: list[Span] = []
+    room = cells - 1
     for span in line:
         part = head(span.text, room)
         room -= width(part)

@@ -22,6 +22,8 @@ def size(octets: int) -> str:
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return UNKNOWN
+    if seconds < 0.05:
+        return "<1s"  # Some formats record only whole seconds.
     if seconds < 9.95 and seconds != int(seconds):
         return f"{seconds:.1f}s"
     minutes, second = divmod(round(seconds), 60)

@@ -161,7 +161,7 @@ class LiveReader:
         if current is None or not self._opened or (started and not (current.running or current.needs_attention)):
             pressing = most_pressing(self._tree)
             self._auto = pressing and pressing.key
-        self._opened = self._monitor.caught_up and all(each.judgement for each in self._tree) or self._opened
+        self._opened = (self._monitor.caught_up and all(each.judgement for each in self._tree)) or self._opened
         self._stale, self._grown_at = False, time.monotonic()
         self._grow_cost = self._grown_at - start
 
@@ -220,11 +220,11 @@ class LiveReader:
             shown,
             step,
             old.totals if same_steps or not shown else (shown.tokens, time_spent(shown.steps)),
-            view and view.detail,
-            view and view.request,
-            view and view.raw,
-            self._transcript and self._transcript.entries,
-            found=self._search and self._search.found,
+            view.detail if view else None,
+            view.request if view else None,
+            view.raw if view else None,
+            self._transcript.entries if self._transcript else None,
+            found=self._search.found if self._search else None,
             report=self._report(wants, shown, now),
             progress=self._progress(everything),
             notices=(

@@ -134,7 +134,8 @@ class Monitor:
             self._rewatch(now)
 
     def _rewatch(self, now: float) -> None:
-        interested, folders = defaultdict(list), []
+        interested = defaultdict(list)
+        folders: list[str] = []
         for tracked in sorted(
             self.inspection.tracked.values(), key=lambda each: (not each.active, -each.sign.modified_at)
         ):
@@ -203,7 +204,7 @@ class Monitor:
             return 0.0
         # macOS sends no event for a file that its writer keeps open.
         covered = self._watcher.covered if sys.platform == "linux" and not self._polling else None
-        watched = covered and covered.issuperset(filter(os.path.exists, tracked.feed.folders(True)))
+        watched = covered and all(each in covered or not status(each) for each in tracked.feed.folders(True))
         return _QUICK if tracked.active and not (watched and tracked.settled) else _TICK
 
     def _enqueue(self, tracked: Tracked, *, last: bool = False) -> None:

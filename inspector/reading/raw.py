@@ -27,7 +27,7 @@ class Page(NamedTuple):
     path: str = ""
     size: int = 0
     number: int = 0
-    count: int = 1
+    pages: int = 1
     lines: tuple[RawLine, ...] = ()
     is_json: bool = False
     problem: str | None = None
@@ -110,7 +110,7 @@ def _is_by_line(name: str, start: bytes) -> bool:
     name = os.path.basename(name).lower()
     if start.lstrip(b"\xef\xbb\xbf").split(b"\n")[0].strip() == b"{" or name in ("stderr.log", "driver.log"):
         return False
-    return name == "response.json" or not name.endswith((".json", ".md", "packed-refs")) and b"{" in start
+    return name == "response.json" or (not name.endswith((".json", ".md", "packed-refs")) and b"{" in start)
 
 
 def _is_unparseable(row: bytes) -> bool:

@@ -1,4 +1,4 @@
-"""The `user` and `assistant` rows that sessions and captures share. Keys are camelCase in one, snake_case in the other."""
+"""The `user` and `assistant` rows that sessions (camelCase) and captures (snake_case) share."""
 
 import re
 from typing import Any

@@ -33,6 +33,8 @@ class Journal:
         self.ledgers = {"": self.main}
         self.skipped: Counter[str] = Counter()
         self._dialect, self._keep = dialect, keep
+        self._taken_early: bool
+        self._take: Callable[[Json], None]
         self._start_at(offset)
 
     def child(self, key: str) -> Ledger:

@@ -84,8 +84,8 @@ def transcript(worktree: str, names: Iterable[str], name_of: NameOf) -> Iterator
         path = f"{worktree}/messages/{name}"
         while os.path.isdir(path) and not os.path.islink(path) and (inside := files.names_in(path)):
             # A model id with a slash in it makes a folder.
-            path, rest = f"{path}/{min(inside)}", f"{rest}/{min(inside)}"
-        yield from _entries_in(path, rest, name_of)
+            path = f"{path}/{min(inside)}"
+        yield from _entries_in(path, rest + path.removeprefix(f"{worktree}/messages/{name}"), name_of)
 
 
 def _entries_in(path: str, name: str, name_of: NameOf) -> Iterator[Entry]:

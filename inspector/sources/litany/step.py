@@ -17,6 +17,8 @@ _SMALL_OUTPUT = 32 << 10
 # Inside a JSON string the closing quote would be escaped, so this matches only real keys.
 _OUTCOME = re.compile(rb'"(?:exit_code|started_at|ended_at)"\s*:\s*(?:-?\d+|"[^"\\]*")')
 _COPY_SLACK = 60.0
+_ONE_INSTANT = 0.02
+"""No call is this quick: two files that are dated so closely were copied together."""
 
 
 class StepFolder:
@@ -59,6 +61,8 @@ class StepFolder:
         if started_at is None and not self._times_were_reset():
             started_at = files.modified_at(f"{self.folder}/request.json")
             ended_at = self.file.stamp.modified_at if self.file.stamp else None
+            if started_at and ended_at and ended_at - started_at < _ONE_INSTANT:
+                ended_at = None
         is_empty = not (self.file.stamp and self.file.stamp.size)
         line = self._decoder.finish_line if tail.framing is Framing.COMPLETE else self._decoder.line
         return Step(

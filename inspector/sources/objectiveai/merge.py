@@ -1,4 +1,4 @@
-"""Merges execution chunks into one tree. Children match on `index`, and keep the order in which they were first seen."""
+"""Merges execution chunks into one tree. Children match on `index`, and stay in the order first seen."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal

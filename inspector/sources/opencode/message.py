@@ -140,8 +140,8 @@ class Run:
         self._at.stamp = seconds(row.get("timestamp"), 1000)
         if kind == "error":
             newest = ledger.newest
-            call = newest if newest and not ledger.owes and newest.word != "stop" else ledger.call()
-            _take_error(ledger, self._at, call, row)
+            failing = newest if newest and not ledger.owes and newest.word != "stop" else ledger.call()
+            _take_error(ledger, self._at, failing, row)
             ledger.idle = True
         elif kind in _PRINTED:
             key = word(part.get("messageID"))

@@ -1,0 +1,73 @@
+"""Connects the screen to the reading thread, and to the process's signals."""
+
+import asyncio
+import signal
+import threading
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, ClassVar
+
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.message import Message
+from textual.screen import Screen
+
+from inspector.reading.live import LiveReader
+from inspector.tui.browser import Browser
+from inspector.tui.keys import ALL_KEYS
+
+
+class InspectorApp(App[None]):
+    TITLE = "yog-inspect"
+    CSS_PATH = "app.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", priority=True)]
+
+    class Fresh(Message):
+        """The reader has a new snapshot."""
+
+    class Crashed(Message):
+        def __init__(self, error: BaseException) -> None:
+            super().__init__()
+            self.error = error
+
+    def __init__(self, reader: LiveReader, where: str, *, light: bool = False) -> None:
+        super().__init__()
+        self._reader = reader
+        self._posted = False
+        self.browser = Browser(where, reader.latest, reader.want)
+        if light:
+            self.theme = "textual-light"
+
+    def get_default_screen(self) -> Screen[Any]:
+        return self.browser
+
+    def on_mount(self) -> None:
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                asyncio.get_running_loop().add_signal_handler(number, partial(self.exit, return_code=128 + number))
+
+    def on_ready(self) -> None:
+        # Not sooner: the two threads share one interpreter, and the first frame already has its rows.
+        self._reader.start(self._post, lambda error: self.post_message(self.Crashed(error)))
+
+    def on_unmount(self) -> None:
+        self._reader.stop()
+
+    def on_inspector_app_fresh(self) -> None:
+        self._posted = False
+        self.browser.receive(self._reader.latest)
+
+    def on_inspector_app_crashed(self, message: Crashed) -> None:
+        raise message.error
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        """Ours alone: one of Textual's writes a screenshot to disk."""
+        for key in ALL_KEYS:
+            for name, (_, action), shown in zip(key.commands, key.bindings, key.shown.split(), strict=False):
+                yield SystemCommand(name, f"Key: {shown}", partial(self.run_action, action, self.browser))
+
+    def _post(self) -> None:
+        """However fast snapshots come, at most one message waits."""
+        if not self._posted:
+            self._posted = True
+            self.post_message(self.Fresh())

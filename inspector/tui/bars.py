@@ -1,0 +1,68 @@
+"""The top and bottom lines."""
+
+from collections.abc import Sequence
+
+from textual import events
+from textual.strip import Strip
+
+from inspector.core import labels
+from inspector.core.spans import Ink, Line, Span, clip, fit, joined, width, width_of
+from inspector.reading.live import Snapshot
+from inspector.tui.pane import Inked
+
+Hint = tuple[str, str]
+"""A key, and a word for it."""
+_NAMES = {"Enter": "enter", "Esc": "escape", "Tab": "tab", "?": "question_mark", "/": "slash"}
+
+
+class TopBar(Inked):
+    _where = ""
+    _tree: object = None
+    _counts: Sequence[Line] = ()
+    _status: Line = ()
+
+    def show(self, where: str, snapshot: Snapshot) -> None:
+        status = [Span(f"reading {snapshot.progress:.0%}", Ink.LIVE)] if snapshot.progress < 1 else []
+        if snapshot.tree is not self._tree or status != self._status:
+            self._where, self._tree, self._status = where, snapshot.tree, status
+            self._counts = labels.headcount([each for each in snapshot.tree if not each.is_chore])
+            self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        name, cells = Span(" yog-inspect  ", Ink.STRONG), self.size.width
+        right = joined((self._status, *self._counts))
+        if width_of(right) + 24 > cells:
+            right = joined((self._status, *self._counts[:-1])) or right
+        room = cells - width(name.text) - width_of(right) - 3
+        where = labels.path_end(self._where, room)
+        left = fit([name, Span(where, Ink.DIM)], cells - width_of(right) - 1) if room > -3 else []
+        return self.strip(self.segments(clip([*left, *right], cells)), cells)
+
+
+class KeyBar(Inked):
+    """A status, then as many hints as fit. The last two always stay."""
+
+    _hints: Sequence[Hint] = ()
+    _status: Line = ()
+    _ends: Sequence[tuple[int, str]] = ()
+
+    def show(self, hints: Sequence[Hint], status: Line) -> None:
+        if (hints, status) != (self._hints, self._status):
+            self._hints, self._status = hints, status
+            self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        hints, cells = list(self._hints), self.size.width
+        line = [Span(" "), *clip(self._status, cells - 2), Span(" ")] if self._status else []
+        while hints and width_of(line) + sum(width(key + word) + 3 for key, word in hints) > cells:
+            hints.pop(max(-3, -len(hints)))
+        ends = [(width_of(line), "")]
+        for key, word in hints:
+            line += (Span(f" {key} ", Ink.ACCENT), Span(f"{word} ", Ink.DIM))
+            ends.append((width_of(line), _NAMES.get(key, key[-1])))
+        self._ends = ends
+        return self.strip(self.segments(line), cells)
+
+    def on_click(self, event: events.Click) -> None:
+        if key := next((key for end, key in self._ends if event.x < end), ""):
+            self.app.simulate_key(key)

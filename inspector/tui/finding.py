@@ -1,0 +1,30 @@
+"""Where `n` and `N` go."""
+
+from collections.abc import Sequence
+
+from inspector.core.labels import is_problem
+from inspector.core.tree import Conversation
+from inspector.reading.search import Match
+
+
+def next_match(matches: Sequence[Match], key: str, seq: int, direction: int) -> Match:
+    """The matches are in order within each conversation. It wraps round."""
+    ordered = matches[::direction]
+    own = [at for at, match in enumerate(ordered) if match.key == key]
+    ahead = [at for at in own if (ordered[at].seq - seq) * direction > 0]
+    return ordered[ahead[0] if ahead else (own[-1] + 1) % len(ordered) if own else 0]
+
+
+def next_problem(
+    listed: Sequence[Conversation], shown: Conversation, seq: int, direction: int
+) -> tuple[str, int | None] | None:
+    """A step of this conversation, or else the next conversation that needs attention, at its newest step."""
+    problems = [step.seq for step in shown.steps[::direction] if is_problem(step)]
+    if ahead := [each for each in problems if (each - seq) * direction > 0]:
+        return shown.key, ahead[0]
+    ordered = listed[::direction]
+    at = next((at for at, each in enumerate(ordered) if each.key == shown.key), -1)
+    for each in (*ordered[at + 1 :], *ordered[: max(0, at)]):
+        if each.needs_attention:
+            return each.key, None
+    return (shown.key, problems[0]) if problems and problems != [seq] else None

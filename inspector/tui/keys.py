@@ -1,0 +1,81 @@
+"""The keys, as data. The bindings, the help and the command palette are all made from this table."""
+
+from typing import NamedTuple
+
+
+class Key(NamedTuple):
+    shown: str
+    does: str
+    bindings: tuple[tuple[str, str], ...] = ()
+    """Textual's name for a key, and its action. Panes bind the keys that move."""
+    commands: tuple[str, ...] = ()
+    """Each binding's name in the command palette."""
+
+
+KEYS = {
+    "Move": (
+        Key("↑ ↓ j k", "Up and down. Space, b, PgDn and PgUp go by the page"),
+        Key("g G", "To the top and to the end"),
+        Key("Tab", "To the next pane"),
+        Key("Enter", "Go in: a conversation, a step, an error, a fold", (("enter", "enter"),)),
+        Key("Esc", "Go back, or end a search or a filter", (("escape", "back"),)),
+        Key(
+            "J K",
+            "The next and the previous conversation",
+            (("J", "neighbour(1)"), ("K", "neighbour(-1)")),
+            ("Next conversation", "Previous conversation"),
+        ),
+        Key("f", "Follow what is running, and its newest step", (("f", "follow"),), ("Follow the newest step",)),
+    ),
+    "Look": (
+        Key("c", "All conversations, each with its reason", (("c", "conversations"),), ("List all conversations",)),
+        Key(
+            "1 2 3 4 5",
+            "The step's Output, Attempts, Tools, Request, Raw",
+            tuple((str(n), f"tab({n - 1})") for n in range(1, 6)),
+            tuple(f"Show the step's {tab}" for tab in ("output", "attempts", "tools", "request", "raw files")),
+        ),
+        Key("← → h l", "The previous and the next tab", (("left,h", "turn_tab(-1)"), ("right,l", "turn_tab(1)"))),
+        Key(
+            "[ ]",
+            "In Raw: the previous and the next file",
+            (("left_square_bracket", "turn_file(-1)"), ("right_square_bracket", "turn_file(1)")),
+        ),
+        Key(
+            "< >",
+            "In Raw: the previous and the next page",
+            (("less_than_sign", "turn_page(-1)"), ("greater_than_sign", "turn_page(1)")),
+        ),
+        Key("v", "The verdict's evidence, at its line", (("v", "evidence"),), ("Open the verdict's evidence",)),
+        Key("t", "The transcript", (("t", "page('transcript')"),), ("Read the transcript",)),
+        Key("z", "In the transcript: unfold or fold everything", (("z", "unfold"),)),
+        Key("o", "In the transcript: open this item's step", (("o", "open_entry"),)),
+        Key("e", "Every error, recovered ones too", (("e", "page('errors')"),), ("List all errors",)),
+        Key("s", "The summary. Tab changes its grouping", (("s", "page('summary')"),), ("Show the summary",)),
+        Key("m", "Maximise this pane, or restore it", (("m", "maximise"),), ("Maximise this pane",)),
+    ),
+    "Find": (
+        Key("/", "Search prompts, text, tools and errors", (("slash", "prompt('search')"),), ("Search",)),
+        Key(
+            "n N",
+            "The next and previous match, or else problem",
+            (("n", "next(1)"), ("N", "next(-1)")),
+            ("Next match or problem", "Previous match or problem"),
+        ),
+        Key("F", "Filter conversations by name", (("F", "prompt('filter')"),), ("Filter conversations by name",)),
+        Key("a", "Only conversations that need attention", (("a", "attention"),), ("Only those that need attention",)),
+        Key(".", "Show finished compactors and titlers", (("full_stop", "chores"),), ("Show housekeeping children",)),
+    ),
+    "Take away": (
+        Key("y", "Copy the selected error, text or path", (("y", "copy"),), ("Copy the selection",)),
+        Key("Y", "Copy the post-mortem, as Markdown", (("Y", "copy_report"),), ("Copy the post-mortem",)),
+        Key("r", "Copy the command that resumes the run", (("r", "copy_resume"),), ("Copy the resume command",)),
+    ),
+    "Other": (
+        Key("Ctrl-P", "The command palette"),
+        Key("d", "Dark or light", (("d", "app.toggle_dark"),), ("Switch between dark and light",)),
+        Key("?", "This help", (("question_mark", "page('help')"),), ("Help",)),
+        Key("q", "Quit, as does Ctrl-C", (("q", "app.quit"),), ("Quit",)),
+    ),
+}
+ALL_KEYS = [key for group in KEYS.values() for key in group]

@@ -1,0 +1,67 @@
+"""The help and the summary."""
+
+from collections.abc import Iterator, Sequence
+
+from inspector.core import labels
+from inspector.core.spans import Ink, Span
+from inspector.core.summary import Group, Summary
+from inspector.core.summary_text import group_lines, outcomes_line, summary_lines
+from inspector.core.vocabulary import Framing, Verdict
+from inspector.tui.keys import KEYS
+from inspector.tui.paragraphs import BLANK, Paragraph, labelled, said
+
+_MOST_GROUPS = 300
+_VERDICTS = {
+    Verdict.RUNNING: "Its driver is there. Also shown as retrying, or as stalled if long silent.",
+    Verdict.FINISHED: "It ended with an answer.",
+    Verdict.FAILED: "Its last call ended in an error.",
+    Verdict.KILLED: "Its driver went away, or was stopped, in the middle of the work.",
+    Verdict.INCOMPLETE: "It ended on an output limit, a budget, a refusal, a pause, or no text.",
+    Verdict.WAITING: "It needs an approval, or has mail that nobody answered.",
+    Verdict.EMPTY: "It made no model call.",
+}
+_FRAMINGS = {
+    Framing.IN_FLIGHT: "The call is being made now, or waiting to be retried.",
+    Framing.COMPLETE: "The stream closed cleanly. Ending then says what ended the turn.",
+    Framing.FAILED: "The last attempt ended in an error.",
+    Framing.KILLED: "The stream never closed, and no driver is there.",
+}
+_SIGNS = {
+    "2+1": "Attempts: two closed and one open.",
+    "≥1": "At least one: this format hides retries.",
+    "?": "Not certain. The sentence above the steps says why.",
+    "–": "Unknown, which is not zero.",
+    "✗2↓": "Two conversations below this one are in trouble.",
+    "▪ ↻": "In the strip of steps: whole at once, and whole after a retry.",
+}
+
+
+def _term(term: Span, meaning: str) -> Paragraph:
+    return Paragraph((Span(meaning),), Span(f"  {term.text:<14}", term.ink), hangs=True)
+
+
+def help_page() -> Iterator[Paragraph]:
+    for group, keys in KEYS.items():
+        yield from (said(group, Ink.STRONG), *(_term(Span(key.shown, Ink.ACCENT), key.does) for key in keys), BLANK)
+    yield said("A conversation's verdict", Ink.STRONG)
+    for verdict, glyph in labels.VERDICTS.items():
+        yield _term(Span(f"{glyph.text} {verdict}", glyph.ink), _VERDICTS[verdict])
+    yield from (BLANK, said("A step is one model call and its tools. Its framing", Ink.STRONG))
+    for framing, glyph in labels.FRAMINGS.items():
+        yield _term(Span(f"{glyph.text} {labels.words(framing)}", glyph.ink), _FRAMINGS[framing])
+    yield from (BLANK, said("Signs", Ink.STRONG), *(_term(Span(sign), meaning) for sign, meaning in _SIGNS.items()))
+    yield from (
+        BLANK,
+        said("Copying needs a terminal that allows OSC 52. Hold Shift to select text with the mouse.", Ink.DIM),
+    )
+
+
+def summary_page(
+    summary: Summary, skipped: str | None, by: str, groups: Sequence[Group], cells: int
+) -> Iterator[Paragraph]:
+    yield from (labelled(label, line, 15) for label, line in summary_lines(summary, skipped))
+    if groups:
+        yield from (BLANK, Paragraph(tuple(outcomes_line(summary))), BLANK)
+        yield from (Paragraph(tuple(line)) for line in group_lines(by, groups[:_MOST_GROUPS], cells))
+    if len(groups) > _MOST_GROUPS:
+        yield said(f"… and {len(groups) - _MOST_GROUPS:,} more: run yog-inspect summary --by {by}", Ink.WARN)

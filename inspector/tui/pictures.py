@@ -1,0 +1,49 @@
+"""Small pictures of a run: its steps' outcomes, its context's growth, and where its time went."""
+
+from collections.abc import Sequence
+
+from inspector.core import labels, units
+from inspector.core.record import Step
+from inspector.core.spans import Ink, Span
+from inspector.core.summary import TimeSpent
+from inspector.core.vocabulary import Framing
+
+_BARS = "▁▂▃▄▅▆▇█"
+_SHADES = (Span("█", Ink.ACCENT), Span("▒", Ink.WARN), Span("░", Ink.GOOD))
+
+
+def outcomes(steps: Sequence[Step], cells: int) -> list[Span]:
+    """The latest steps, one cell each."""
+    cut = [Span("…", Ink.DIM)] if len(steps) > cells else []
+    return [Span("steps ", Ink.DIM), *cut, *map(_outcome, steps[len(cut) - cells :])]
+
+
+def _outcome(step: Step) -> Span:
+    if step.framing is Framing.COMPLETE and step.tail.whole:
+        return Span("↻", Ink.WARN) if step.tail.attempts > 1 else Span("▪", Ink.GOOD)
+    return labels.step_glyph(step)
+
+
+def context(steps: Sequence[Step], cells: int) -> list[Span]:
+    """The prompt's size, at evenly spaced steps."""
+    picked = steps if len(steps) <= cells else [steps[at * (len(steps) - 1) // (cells - 1)] for at in range(cells)]
+    sizes = [step.tail.history[-1].tokens.prompt if step.tail.history else None for step in picked]
+    known = [size for size in sizes if size]
+    if len(known) < 2:
+        return []
+    bars = "".join(_BARS[min(7, size * 8 // (max(known) + 1))] if size else "·" for size in sizes)
+    return [Span("context ", Ink.DIM), Span(bars, Ink.ACCENT), Span(f" {units.count(known[-1])}")]
+
+
+def time_bar(time: TimeSpent, cells: int, *, with_legend: bool) -> list[Span]:
+    parts = [(shade, name, took) for shade, name, took in zip(_SHADES, time._fields, time, strict=True) if took]
+    total = sum(took for _, _, took in parts)
+    if total < 1:
+        return []
+    bar = [Span(shade.text * max(1, round(cells * took / total)), shade.ink) for shade, _, took in parts]
+    if not with_legend:
+        return [Span("time ", Ink.DIM), *bar, Span(f" {units.duration(total)}")]
+    legend = [
+        span for shade, name, took in parts for span in (Span(f" {name} ", shade.ink), Span(units.duration(took)))
+    ]
+    return [Span("time ", Ink.DIM), *bar, *legend]

@@ -1,0 +1,178 @@
+"""What each tab says about a step."""
+
+from collections.abc import Iterator
+
+from inspector.core import labels, units
+from inspector.core.detail import Detail, Request, Result, Role, shown_blocks
+from inspector.core.marks import Kind
+from inspector.core.record import Step
+from inspector.core.spans import Ink, Span, joined
+from inspector.core.tools import Tool, ToolState
+from inspector.core.vocabulary import Ending, Framing
+from inspector.reading.views import Raw
+from inspector.tui.paragraphs import BLANK, Paragraph, Syntax, arguments, labelled, prose, said
+
+_THINKING = Span("┊ ", Ink.THINKING)
+_QUOTE = Span("  │ ", Ink.DIM)
+_INDENT = Span("  ")
+_LONGEST_RAW_LINE = 3000
+_WHY_NO_OUTPUT = {
+    ToolState.RUNNING: "Its output will show when it ends.",
+    ToolState.QUEUED: "It has not started yet.",
+    ToolState.UNANSWERED: "It started, and no result was ever recorded.",
+    ToolState.NOT_RUN: "There is no record that it started.",
+    ToolState.HELD: "It is waiting for approval.",
+    ToolState.DECLINED: "The harness would not run it.",
+}
+
+
+def _between(groups: list[list[Paragraph]]) -> Iterator[Paragraph]:
+    for at, group in enumerate(filter(None, groups)):
+        yield from [BLANK] * bool(at) + group
+
+
+def output(step: Step, detail: Detail) -> Iterator[Paragraph]:
+    tail, blocks = step.tail, shown_blocks(step, detail)
+    tools, results = {tool.id: tool for tool in tail.tools}, dict(detail.results)
+    groups = [[said(f"! {note}", Ink.WARN) for note in (step.damage, detail.cut) if note]]
+    if (attempt := tail.attempts + tail.attempt_open) > 1 and blocks and not step.is_turn:
+        groups[0].append(said(f"Attempt {attempt}. The earlier ones are under Attempts.", Ink.DIM))
+    for block in blocks:
+        if block.kind is Kind.TOOL:
+            tool = tools.get(block.tool_id) or Tool(block.tool_id, block.name)
+            groups.append([_tool_heading(tool, results.get(tool.id)), *arguments(block.text, _INDENT)])
+        elif block.kind is Kind.OTHER:
+            groups.append([said(f"[{block.name}]", Ink.DIM)])
+        elif block.kind is Kind.THINKING:
+            groups.append(list(prose(block.text or "(thinking that is not shown)", Ink.THINKING, _THINKING)))
+        elif block.text:
+            groups.append(list(prose(block.text)))
+    if step.in_flight and blocks and not tail.error and blocks[-1].kind in (Kind.TEXT, Kind.THINKING) and groups[-1]:
+        groups[-1][-1] = groups[-1][-1]._replace(spans=(*groups[-1][-1].spans, Span("▌", Ink.LIVE)))
+    if detail.progress < 1:
+        return _between([*groups, [said(f"Reading… {detail.progress:.0%}", Ink.LIVE)]])
+    return _between([*groups, list(_ending(step, detail, spoke=any(block.text for block in blocks)))])
+
+
+def _ending(step: Step, detail: Detail, spoke: bool) -> Iterator[Paragraph]:
+    tail = step.tail
+    if step.in_flight:
+        if tail.last_error and (tail.error or tail.retry_announced):
+            yield said(f"● Attempt {tail.attempts} failed: {tail.last_error.brief[:2000]}. Waiting to retry.", Ink.WARN)
+        elif not spoke:
+            yield said("● In flight. Nothing has been recorded of the answer yet.", Ink.LIVE)
+    elif step.error:
+        yield from prose(f"✗ Failed: {step.error.brief}", Ink.BAD)
+        yield said("The whole error is under Attempts (2).", Ink.DIM)
+    elif step.framing is Framing.KILLED:
+        yield said(
+            "■ Killed here. The stream never closed." if spoke else "■ Killed before any answer was recorded.", Ink.BAD
+        )
+    elif step.ending is Ending.OUTPUT_LIMIT:
+        yield said("▲ Cut short here by the output limit.", Ink.WARN)
+    elif not spoke and not tail.tools:
+        yield said("The reply has no text.", Ink.DIM)
+    if (stderr := dict(detail.logs).get("stderr.log")) and not tail.whole:
+        yield from (BLANK, said("stderr.log says:", Ink.STRONG), *prose(stderr, gutter=_QUOTE))
+
+
+def attempts(step: Step) -> Iterator[Paragraph]:
+    tail, groups = step.tail, []
+    if tail.history and tail.history[0].number > 1:
+        groups.append(
+            [said(f"… {units.plural(tail.history[0].number - 1, 'earlier attempt')}, only in Raw.", Ink.WARN)]
+        )
+    for attempt in tail.history:
+        framing = attempt.framing or (Framing.IN_FLIGHT if step.in_flight else Framing.KILLED)
+        glyph, wait = labels.FRAMINGS[framing], attempt.errors[-1].retry_after if attempt.errors else None
+        facts = (
+            attempt.finish and attempt.finish.word and f"stop reason {attempt.finish.word}",
+            wait is not None and f"retry after {units.duration(wait)}",
+            f"tokens: {labels.token_counts(attempt.tokens)}",
+        )
+        heading = [
+            Span(f"{glyph.text} ", glyph.ink),
+            Span(f"Attempt {attempt.number} ", Ink.STRONG),
+            Span(labels.words(framing), glyph.ink),
+        ]
+        group = [Paragraph(tuple(joined((heading, *([Span(fact, Ink.DIM)] for fact in facts if fact)))))]
+        for error in attempt.errors:
+            group += prose(error.brief, Ink.BAD, _INDENT)
+            group += prose(error.text, gutter=_QUOTE, syntax=Syntax.JSON) if error.text else ()
+        groups.append(group)
+    notes = (
+        not tail.history and "No attempt was recorded.",
+        not step.attempts_exact and "This format does not record every retry, so there may have been more.",
+        step.is_turn and "This format does not delimit calls, so this step is a whole turn.",
+    )
+    return _between([*groups, [said(note, Ink.DIM) for note in notes if note]])
+
+
+def _tool_heading(tool: Tool, result: Result | None) -> Paragraph:
+    glyph = labels.TOOL_STATES[labels.tool_state(tool, result)]
+    name = Span(f"{'↳ ' * tool.inner}{tool.name or 'tool'}  ", Ink.STRONG)
+    return Paragraph((Span(f"{glyph.text} ", glyph.ink), name, Span(labels.tool_outcome(tool, result), glyph.ink)))
+
+
+def tools(step: Step, detail: Detail) -> Iterator[Paragraph]:
+    results = dict(detail.results)
+    asked = {block.tool_id: block.text for block in shown_blocks(step, detail) if block.kind is Kind.TOOL}
+    groups = []
+    for tool in step.tail.tools:
+        result = results.get(tool.id, Result())
+        group = [_tool_heading(tool, result), *arguments(result.input or asked.get(tool.id, tool.input), _INDENT)]
+        group += [Paragraph((Span(f"! {result.problem}", Ink.WARN),), _INDENT)] if result.problem else []
+        group += prose(result.output, gutter=_QUOTE) if result.output else ()
+        if result.stderr:
+            group += (Paragraph((Span("stderr:", Ink.DIM),), _INDENT), *prose(result.stderr, Ink.WARN, _QUOTE))
+        if not (result.output or result.stderr or result.problem):
+            group.append(Paragraph((Span(_WHY_NO_OUTPUT.get(tool.state, "No output."), Ink.DIM),), _INDENT))
+        groups.append(group)
+    return _between(groups or [[said("This step asked for no tools.", Ink.DIM)]])
+
+
+def request(step: Step, sent: Request) -> Iterator[Paragraph]:
+    settings = {"model": step.tail.model, **dict(sent.settings), "started": units.utc(step.started_at)}
+    settings["tokens"] = labels.token_counts(step.tail.tokens)
+    indent = min(20, max(map(len, settings)) + 2)
+    groups = [
+        [said(f"! {sent.problem}", Ink.WARN)] if sent.problem else [],
+        [labelled(name[:18], [Span(value[:2000])], indent) for name, value in settings.items() if value],
+    ]
+    if not sent.problem:
+        groups.append(
+            [
+                said(
+                    "New since the previous step" if sent.news else "Nothing new was recorded for this step.",
+                    Ink.STRONG,
+                )
+            ]
+        )
+    for entry in sent.news:
+        title = "Tool result" if entry.role is Role.TOOL_RESULT else entry.title
+        groups.append([said(title, Ink.WARN if entry.alarming else Ink.ACCENT), *prose(entry.text, gutter=_QUOTE)])
+    return _between(groups)
+
+
+def raw(shown: Raw) -> Iterator[Paragraph]:
+    page = shown.page
+    if page.problem:
+        yield said(f"! {page.problem}", Ink.WARN)
+    if page.number:
+        yield said("… earlier lines are on the page before: press <", Ink.WARN)
+    digits = len(str(page.lines[-1].number)) if page.lines else 1
+    for line in page.lines:
+        marked = line.number == shown.line
+        gutter = Span(f"{'►' if marked else ' '}{line.number:>{digits}} ", Ink.WARN if marked else Ink.DIM)
+        label = (Span("unparseable: ", Ink.BAD),) if line.unparseable else ()
+        syntax = Syntax.JSON if page.is_json and not line.unparseable and not line.is_piece else Syntax.NONE
+        for at in range(0, len(line.text) or 1, _LONGEST_RAW_LINE):
+            piece = Span(line.text[at : at + _LONGEST_RAW_LINE])
+            if at:
+                yield Paragraph((piece,), Span(" " * len(gutter.text)), tag=line.number)
+            else:
+                yield Paragraph((*label, piece), gutter, True, syntax, line.number)
+    if page.number < page.pages - 1:
+        yield said("… more is on the next page: press >", Ink.WARN)
+    elif not page.lines and not page.problem:
+        yield said("The file is empty.", Ink.DIM)

@@ -1,0 +1,129 @@
+"""The transcript, with thinking and tool output folded."""
+
+from collections.abc import Iterator, Sequence
+
+from inspector.core import units
+from inspector.core.detail import Entry, Role
+from inspector.core.spans import Ink, Span
+from inspector.core.text import one_line
+from inspector.core.tools import Tool
+from inspector.tui.document import Document
+from inspector.tui.paragraphs import BLANK, Paragraph, Syntax, arguments, prose, said
+
+_FOLDED = (Role.THINKING, Role.TOOL_CALL, Role.TOOL_RESULT)
+_HEADINGS = {
+    Role.PROMPT: Span("» ", Ink.LIVE),
+    Role.TEXT: Span("● ", Ink.ACCENT),
+    Role.CHILD_RESULT: Span("« ", Ink.GOOD),
+    Role.UNDELIVERED: Span("◆ ", Ink.WARN),
+    Role.GAP: Span("⋯ ", Ink.WARN),
+    Role.NOTE: Span("! ", Ink.DIM),
+}
+_INDENT = Span("  ")
+_QUOTE = Span("    │ ", Ink.DIM)
+_MOST_MARKDOWN = 20_000
+_GLIMPSE = 60
+
+
+class TranscriptPane(Document):
+    has_cursor = True
+
+    def __init__(self) -> None:
+        super().__init__(id="transcript")
+        self._entries: Sequence[Entry] | None = None
+        self._toggled: set[int] = set()
+        self._all_open = False
+        self._key = ""
+        self._built: list[tuple[Entry, bool, list[Paragraph]]] = []
+
+    @property
+    def entry(self) -> Entry | None:
+        at = self.current.tag
+        return self._entries[at] if self._entries and at is not None else None
+
+    def draw(self, key: str, name: str, entries: Sequence[Entry] | None, *, running: bool) -> None:
+        if (key, entries) == (self._key, self._entries) and self.subject:
+            return
+        if key != self._key:
+            self._toggled, self._built = set(), []
+        self._key, self._entries = key, entries
+        self.title = [Span("Transcript", Ink.STRONG), Span(f" · {one_line(name)}", Ink.DIM)]
+        self.aside = [Span(units.plural(len(entries), "item"), Ink.DIM)] if entries else []
+        self._rebuild(at_end=running)
+
+    def seek(self, sought: str) -> None:
+        """A match is never hidden in a fold."""
+        if sought != self.sought:
+            self.sought = sought
+            self._rebuild()
+
+    def toggle(self) -> bool:
+        """False if there is nothing to fold under the cursor."""
+        at = self.current.tag
+        if at is None or self.entry is None or self.entry.role not in _FOLDED:
+            return False
+        was_open = self._built[at][1]
+        self._toggled ^= {at}
+        self._rebuild()
+        self.hold_still()
+        if was_open and self.current.tag != at:
+            self.go_to(lambda paragraph: paragraph.tag == at)
+        return True
+
+    def toggle_all(self) -> None:
+        at = self.current.tag or 0
+        self._all_open, self._toggled = not self._all_open, set()
+        self._rebuild()
+        self.go_to(lambda paragraph: (paragraph.tag or 0) >= at)
+
+    def click_on(self, y: int, times: int) -> None:
+        super().click_on(y, times)
+        self.toggle()
+
+    def _rebuild(self, *, at_end: bool = False) -> None:
+        entries, old, sought = self._entries or (), self._built, self.sought.lower()
+        self._built = []
+        for at, entry in enumerate(entries):
+            is_open = (self._all_open or bool(sought and sought in entry.text.lower())) != (at in self._toggled)
+            if at < len(old) and old[at][:2] == (entry, is_open):
+                self._built.append(old[at])
+            else:
+                self._built.append(
+                    (entry, is_open, list(_paragraphs(entry, at, is_open, entries[at - 1] if at else None)))
+                )
+        paragraphs = [paragraph for _, _, own in self._built for paragraph in own]
+        nothing = said("Reading…" if self._entries is None else "Nothing has been said yet.", Ink.DIM)
+        self.show((self._key, self._entries is None), paragraphs or [nothing], at_end=at_end)
+
+
+def _paragraphs(entry: Entry, at: int, is_open: bool, before: Entry | None) -> Iterator[Paragraph]:
+    spoken = entry.role in (Role.TEXT, Role.THINKING, Role.TOOL_CALL)
+    same_turn = before is not None and before.role in (Role.TEXT, Role.THINKING, Role.TOOL_CALL)
+    if entry.role not in (Role.TOOL_CALL, Role.TOOL_RESULT) and not (spoken and same_turn):
+        mark = _HEADINGS[Role.TEXT if spoken else entry.role]
+        ink = Ink.BAD if entry.alarming and entry.role is not Role.UNDELIVERED else mark.ink
+        step = Span(f"  step {entry.step}" if entry.step and spoken else "", Ink.DIM)
+        yield from [BLANK] * bool(at)
+        yield Paragraph((Span(one_line(entry.title), ink), step), Span(mark.text, ink), hangs=True, tag=at)
+    if entry.role not in _FOLDED:
+        as_markdown = entry.role is not Role.NOTE and len(entry.text) <= _MOST_MARKDOWN
+        if as_markdown and entry.text.strip():
+            yield Paragraph((Span(entry.text),), _INDENT, syntax=Syntax.MARKDOWN, tag=at)
+        elif entry.text:
+            yield from (each._replace(tag=at) for each in prose(entry.text, gutter=_INDENT))
+        return
+    yield Paragraph(_fold_line(entry, is_open), Span("  ▾ " if is_open else "  ▸ ", Ink.DIM), hangs=True, tag=at)
+    if is_open:
+        ink = Ink.THINKING if entry.role is Role.THINKING else Ink.PLAIN
+        body = arguments(entry.text, _QUOTE) if entry.role is Role.TOOL_CALL else prose(entry.text, ink, _QUOTE)
+        yield from (each._replace(tag=at) for each in body)
+
+
+def _fold_line(entry: Entry, is_open: bool) -> tuple[Span, ...]:
+    if entry.role is Role.TOOL_CALL:
+        return (Span(one_line(Tool("", entry.title, entry.text[:400]).brief, 100), Ink.KEY),)
+    glimpse = "" if is_open else f": {one_line(entry.text[: 2 * _GLIMPSE], _GLIMPSE)}"
+    if entry.role is Role.THINKING:
+        return (Span(f"thinking{glimpse}", Ink.THINKING),)
+    title = f"{'✗ ' * entry.alarming}{entry.title}, {units.plural(entry.text.rstrip().count(chr(10)) + 1, 'line')}"
+    return Span(title, Ink.BAD if entry.alarming else Ink.DIM), Span(glimpse, Ink.DIM)
