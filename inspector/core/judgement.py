@@ -69,6 +69,8 @@ def judge(record: Record, view: StepsView, moment: Moment) -> Judgement:
     newest = view.steps[-1] if view.steps else None
     ruling = rule(record, newest, moment)
     message = _sentence(ruling, record, newest, moment.now)
+    if record.undelivered and ruling.cause not in (Cause.UNDELIVERED_MAIL, Cause.STARTING):
+        message += f" Its inbox holds {units.plural(record.undelivered.waiting, 'undelivered message')}."
     advice, resume = _advice(ruling, record)
     if record.problem and not (newest and newest.tail.history):
         message = f"Could not be read, so the verdict is only a guess: {record.problem}."

@@ -74,17 +74,21 @@ def trouble_below(conversation: Conversation) -> list[Span]:
 
 
 def upshot(conversation: Conversation) -> list[Span]:
-    """The error, or why it stopped, or its last words."""
+    """The cause, and the error or the last words."""
     judgement, steps = conversation.judgement, conversation.steps
     if judgement is None:
         return []
-    if judgement.verdict is Verdict.FINISHED:
-        said = Span(one_line(steps[-1].tail.text) if steps else "", Ink.DIM)
-    elif judgement.verdict is Verdict.FAILED and steps and steps[-1].error:
-        said = Span(one_line(steps[-1].error.brief))
+    cause = [Span(words(judgement.cause), verdict_glyph(conversation).ink)] if judgement.cause else []
+    record = conversation.record
+    if record.problem or (record.container and record.container.error):
+        said = [Span(one_line(record.problem or judgement.message))]
+    elif judgement.cause in (Cause.NO_RESPONSE, Cause.NO_CALLS) and record.stderr:
+        said = [Span(one_line(record.stderr[1]))]
+    elif steps and judgement.cause is None:
+        said = [Span(one_line(steps[-1].tail.text), Ink.DIM)]
     else:
-        said = Span(one_line(judgement.message))
-    return joined((trouble_below(conversation), [said]))
+        said = activity(steps[-1]) if steps else []
+    return joined((trouble_below(conversation), cause, said))
 
 
 def span_of_time(conversation: Conversation, now: float) -> float | None:
@@ -200,12 +204,12 @@ def _tools_activity(tools: Sequence[Tool]) -> list[Span]:
 
 
 def step_trouble(step: Step) -> str | None:
-    """Why a step is not whole."""
+    """Why a step is not whole, as a predicate."""
     if step.error:
         return f"failed: {one_line(step.error.brief)}"
     if step.framing is Framing.KILLED:
-        return "killed before any response" if step.no_response else "killed before its stream closed"
-    return "cut short by the output limit" if step.ending is Ending.OUTPUT_LIMIT else None
+        return "was killed before any response" if step.no_response else "was killed before its stream closed"
+    return "was cut short by the output limit" if step.ending is Ending.OUTPUT_LIMIT else None
 
 
 def is_problem(step: Step) -> bool:

@@ -58,7 +58,12 @@ def _post_mortem(report: PostMortem, now: float) -> Iterator[str]:
     cause = f" ({labels.words(judgement.cause)})" if judgement.cause else ""
     yield f"# {_title(conversation)}: {judgement.verdict}{cause}"
     below = plain(labels.trouble_below(conversation))
-    said = (judgement.message, judgement.warning, below and f"{below}.", judgement.advice)
+    said = (
+        judgement.message,
+        judgement.warning,
+        below and f"Its descendants: {below.removesuffix(' below')}.",
+        judgement.advice,
+    )
     yield " ".join(inline(each) for each in said if each)
     if judgement.resume:
         yield fenced(judgement.resume, "sh")

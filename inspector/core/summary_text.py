@@ -55,12 +55,11 @@ def group_lines(grouping: str, groups: Sequence[Group], room: int | None) -> Ite
     names = [one_line(group.label, 60) for group in groups]
     numbers = ("Steps", 0), ("Failed", 1), ("Killed", 2), ("Retries", 3), ("Prompt", 0), ("Cached", 5), ("Output", 4)
     columns = [
-        Column(grouping.capitalize(), max(map(width, (grouping, *names))), least=14),
+        Column(grouping.capitalize(), max(map(width, (grouping, *names))), least=22),
         *(Column(title, 7, right=True, spare=spare) for title, spare in numbers),
         Column("Time", 7, right=True),
     ]
-    needed = sum(column.width + 2 for column in columns) + 6
-    table = Table(columns, min(room or needed, needed))
+    table = Table(columns, room or 200, snug=True)
     yield table.heading()
     for name, (_, _, summary) in zip(names, groups, strict=True):
         counts = (summary.framing.total(), summary.framing[Framing.FAILED], summary.framing[Framing.KILLED])

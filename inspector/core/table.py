@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from inspector.core.spans import Ink, Line, Span, fit
+from inspector.core.spans import Ink, Line, Span, clip, fit
 
 
 class Column(NamedTuple):
@@ -18,22 +18,25 @@ class Column(NamedTuple):
 
 
 class Table:
-    def __init__(self, columns: Sequence[Column], room: int) -> None:
+    """With `snug`, the last column keeps its own width."""
+
+    def __init__(self, columns: Sequence[Column], room: int, *, snug: bool = False) -> None:
         self._columns = columns
         widths = {at: column.width for at, column in enumerate(columns)}
 
         def excess(gap: int) -> int:
-            return sum(widths.values()) + gap * (len(widths) - 1) - room
+            return sum(widths.values()) + gap * (len(widths) - 2) + 2 - room
 
-        self._gap = 2 if excess(2) <= -8 else 1
+        self._gap = 2 if excess(2) <= (0 if snug else -8) else 1
         for at, column in enumerate(columns):
             if column.least and excess(self._gap) > 0:
                 widths[at] = max(min(column.least, column.width), column.width - excess(self._gap))
         for at in sorted(widths, key=lambda at: -columns[at].spare):
             if columns[at].spare and excess(self._gap) > 0:
                 del widths[at]
-        last = max(widths)
-        widths[last] = max(1, widths[last] - excess(self._gap))
+        self._last = max(widths)
+        if not snug:
+            widths[self._last] = max(1, widths[self._last] - excess(self._gap))
         self._widths, self._room = widths, room
 
     def heading(self) -> list[Span]:
@@ -43,6 +46,6 @@ class Table:
         line: list[Span] = []
         for at, width in self._widths.items():
             if line:
-                line.append(Span(" " * self._gap))
+                line.append(Span(" " * (2 if at == self._last else self._gap)))
             line += fit(cells[at], width, right=self._columns[at].right)
-        return fit(line, self._room)
+        return clip(line, self._room)

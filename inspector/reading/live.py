@@ -159,16 +159,18 @@ class LiveReader:
         current = self._by_key.get(self._auto or "")
         # Once open, it stays with a run to its end, and leaves only a finished one for one that has just started.
         if current is None or not self._opened or (started and not (current.running or current.needs_attention)):
-            pressing = most_pressing(self._tree)
-            self._auto = pressing and pressing.key
+            self._choose()
         self._opened = (self._monitor.caught_up and all(each.judgement for each in self._tree)) or self._opened
         self._stale, self._grown_at = False, time.monotonic()
         self._grow_cost = self._grown_at - start
 
+    def _choose(self) -> None:
+        pressing = most_pressing(self._tree)
+        self._auto = self._inspection.choice.key or (pressing and pressing.key)
+
     def _shown(self, wants: Wants) -> Conversation | None:
         if wants.key is None and self.latest.wants.key is not None:
-            pressing = most_pressing(self._tree)
-            self._auto = pressing and pressing.key
+            self._choose()
         return self._by_key.get(wants.key or "") or self._by_key.get(self._auto or "")
 
     def _step_of(self, shown: Conversation | None, wants: Wants) -> Step | None:

@@ -78,7 +78,7 @@ def _said(step: Step, detail: Detail) -> Iterator[Entry]:
             output = "\n".join(filter(None, (result.output, result.stderr)))
             yield Entry(Role.TOOL_RESULT, tool_outcome(tool, result), output, tool.went_wrong, tool_id=tool.id)
     if trouble := step_trouble(step):
-        yield Entry(Role.NOTE, f"Step {step.seq}: {trouble}", alarming=True)
+        yield Entry(Role.NOTE, f"Step {step.seq} {trouble}", alarming=True)
 
 
 def _shortened(entry: Entry) -> Entry:

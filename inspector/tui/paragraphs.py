@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rich.segment import Segment
 
-from inspector.core.spans import Ink, Line, Span, width, wrap
+from inspector.core.spans import Ink, Line, Span, clip, width, wrap
 from inspector.core.text import safe
 from inspector.tui.inks import Palette
 
@@ -24,6 +24,7 @@ _NO_GUTTER = Span("")
 
 class Syntax(Enum):
     NONE = auto()
+    ONE_LINE = auto()
     JSON = auto()
     MARKDOWN = auto()
 
@@ -96,7 +97,8 @@ def lay_out(paragraph: Paragraph, cells: int, palette: Palette) -> list[list[Seg
 
         rows = markdown_rows(paragraph.spans[0].text, cells, palette)
     else:
-        wrapped = (row for line in _lines(paragraph) for row in wrap(line, cells))
+        lines, clips = _lines(paragraph), paragraph.syntax is Syntax.ONE_LINE
+        wrapped = [clip(lines[0], cells)] if clips else [row for line in lines for row in wrap(line, cells)]
         rows = [[Segment(span.text, palette.inks[span.ink]) for span in row] for row in wrapped]
     return [[later if at else gutter, *row] for at, row in enumerate(rows or [[]])]
 

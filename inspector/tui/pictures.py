@@ -8,7 +8,7 @@ from inspector.core.spans import Ink, Span
 from inspector.core.summary import TimeSpent
 from inspector.core.vocabulary import Framing
 
-_BARS = "▁▂▃▄▅▆▇█"
+_BARS = "▁▂▃▄▅▆▇"
 _SHADES = (Span("█", Ink.ACCENT), Span("▒", Ink.WARN), Span("░", Ink.GOOD))
 
 
@@ -25,13 +25,14 @@ def _outcome(step: Step) -> Span:
 
 
 def context(steps: Sequence[Step], cells: int) -> list[Span]:
-    """The prompt's size, at evenly spaced steps."""
+    """The prompt's size, at evenly spaced steps, from its least to its greatest."""
     picked = steps if len(steps) <= cells else [steps[at * (len(steps) - 1) // (cells - 1)] for at in range(cells)]
     sizes = [step.tail.history[-1].tokens.prompt if step.tail.history else None for step in picked]
     known = [size for size in sizes if size]
     if len(known) < 2:
         return []
-    bars = "".join(_BARS[min(7, size * 8 // (max(known) + 1))] if size else "·" for size in sizes)
+    low, spread = min(known), max(known) - min(known) + 1
+    bars = "".join(_BARS[(size - low) * len(_BARS) // spread] if size else "·" for size in sizes)
     return [Span("context ", Ink.DIM), Span(bars, Ink.ACCENT), Span(f" {units.count(known[-1])}")]
 
 

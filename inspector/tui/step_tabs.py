@@ -10,7 +10,7 @@ from inspector.core.spans import Ink, Span, joined
 from inspector.core.tools import Tool, ToolState
 from inspector.core.vocabulary import Ending, Framing
 from inspector.reading.views import Raw
-from inspector.tui.paragraphs import BLANK, Paragraph, Syntax, arguments, labelled, prose, said
+from inspector.tui.paragraphs import BLANK, Paragraph, Syntax, arguments, prose, said
 
 _THINKING = Span("┊ ", Ink.THINKING)
 _QUOTE = Span("  │ ", Ink.DIM)
@@ -77,11 +77,10 @@ def _ending(step: Step, detail: Detail, spoke: bool) -> Iterator[Paragraph]:
 
 
 def attempts(step: Step) -> Iterator[Paragraph]:
-    tail, groups = step.tail, []
-    if tail.history and tail.history[0].number > 1:
-        groups.append(
-            [said(f"… {units.plural(tail.history[0].number - 1, 'earlier attempt')}, only in Raw.", Ink.WARN)]
-        )
+    tail = step.tail
+    earlier = tail.history[0].number - 1 if tail.history else 0
+    told = [said(f"… {units.plural(earlier, 'earlier attempt')}, only in Raw.", Ink.WARN)] if earlier else []
+    verbatim: list[Paragraph] = []
     for attempt in tail.history:
         framing = attempt.framing or (Framing.IN_FLIGHT if step.in_flight else Framing.KILLED)
         glyph, wait = labels.FRAMINGS[framing], attempt.errors[-1].retry_after if attempt.errors else None
@@ -90,22 +89,20 @@ def attempts(step: Step) -> Iterator[Paragraph]:
             wait is not None and f"retry after {units.duration(wait)}",
             f"tokens: {labels.token_counts(attempt.tokens)}",
         )
-        heading = [
-            Span(f"{glyph.text} ", glyph.ink),
-            Span(f"Attempt {attempt.number} ", Ink.STRONG),
-            Span(labels.words(framing), glyph.ink),
-        ]
-        group = [Paragraph(tuple(joined((heading, *([Span(fact, Ink.DIM)] for fact in facts if fact)))))]
+        heading = [Span(f"Attempt {attempt.number} ", Ink.STRONG), Span(labels.words(framing), glyph.ink)]
+        line = joined((heading, *([Span(fact, Ink.DIM)] for fact in facts if fact)))
+        told.append(Paragraph(tuple(line), Span(f"{glyph.text} ", glyph.ink), hangs=True))
         for error in attempt.errors:
-            group += prose(error.brief, Ink.BAD, _INDENT)
-            group += prose(error.text, gutter=_QUOTE, syntax=Syntax.JSON) if error.text else ()
-        groups.append(group)
+            told += prose(error.brief, Ink.BAD, _INDENT)
+            if error.text:
+                verbatim.append(said(f"Attempt {attempt.number}'s error, as recorded:", Ink.DIM))
+                verbatim += prose(error.text, gutter=_QUOTE, syntax=Syntax.JSON)
     notes = (
         not tail.history and "No attempt was recorded.",
         not step.attempts_exact and "This format does not record every retry, so there may have been more.",
         step.is_turn and "This format does not delimit calls, so this step is a whole turn.",
     )
-    return _between([*groups, [said(note, Ink.DIM) for note in notes if note]])
+    return _between([told, [said(note, Ink.DIM) for note in notes if note], verbatim])
 
 
 def _tool_heading(tool: Tool, result: Result | None) -> Paragraph:
@@ -133,12 +130,8 @@ def tools(step: Step, detail: Detail) -> Iterator[Paragraph]:
 
 def request(step: Step, sent: Request) -> Iterator[Paragraph]:
     settings = {"model": step.tail.model, **dict(sent.settings), "started": units.utc(step.started_at)}
-    settings["tokens"] = labels.token_counts(step.tail.tokens)
-    indent = min(20, max(map(len, settings)) + 2)
-    groups = [
-        [said(f"! {sent.problem}", Ink.WARN)] if sent.problem else [],
-        [labelled(name[:18], [Span(value[:2000])], indent) for name, value in settings.items() if value],
-    ]
+    facts = ([Span(f"{name} ", Ink.DIM), Span(value[:2000])] for name, value in settings.items() if value)
+    groups = [[said(f"! {sent.problem}", Ink.WARN)] if sent.problem else [], [Paragraph(tuple(joined(facts)))]]
     if not sent.problem:
         groups.append(
             [
@@ -149,7 +142,7 @@ def request(step: Step, sent: Request) -> Iterator[Paragraph]:
             ]
         )
     for entry in sent.news:
-        title = "Tool result" if entry.role is Role.TOOL_RESULT else entry.title
+        title = f"Tool: {entry.title}" if entry.role is Role.TOOL_RESULT else entry.title
         groups.append([said(title, Ink.WARN if entry.alarming else Ink.ACCENT), *prose(entry.text, gutter=_QUOTE)])
     return _between(groups)
 

@@ -22,7 +22,7 @@ _HEADINGS = {
 _INDENT = Span("  ")
 _QUOTE = Span("    │ ", Ink.DIM)
 _MOST_MARKDOWN = 20_000
-_GLIMPSE = 60
+_GLIMPSE = 200
 
 
 class TranscriptPane(Document):
@@ -112,7 +112,7 @@ def _paragraphs(entry: Entry, at: int, is_open: bool, before: Entry | None) -> I
         elif entry.text:
             yield from (each._replace(tag=at) for each in prose(entry.text, gutter=_INDENT))
         return
-    yield Paragraph(_fold_line(entry, is_open), Span("  ▾ " if is_open else "  ▸ ", Ink.DIM), hangs=True, tag=at)
+    yield Paragraph(_fold_line(entry, is_open), Span("  ▾ " if is_open else "  ▸ ", Ink.DIM), True, Syntax.ONE_LINE, at)
     if is_open:
         ink = Ink.THINKING if entry.role is Role.THINKING else Ink.PLAIN
         body = arguments(entry.text, _QUOTE) if entry.role is Role.TOOL_CALL else prose(entry.text, ink, _QUOTE)
@@ -121,7 +121,7 @@ def _paragraphs(entry: Entry, at: int, is_open: bool, before: Entry | None) -> I
 
 def _fold_line(entry: Entry, is_open: bool) -> tuple[Span, ...]:
     if entry.role is Role.TOOL_CALL:
-        return (Span(one_line(Tool("", entry.title, entry.text[:400]).brief, 100), Ink.KEY),)
+        return (Span(one_line(Tool("", entry.title, entry.text[:400]).brief, _GLIMPSE), Ink.KEY),)
     glimpse = "" if is_open else f": {one_line(entry.text[: 2 * _GLIMPSE], _GLIMPSE)}"
     if entry.role is Role.THINKING:
         return (Span(f"thinking{glimpse}", Ink.THINKING),)

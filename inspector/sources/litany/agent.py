@@ -16,16 +16,16 @@ from inspector.sources.litany.detail import StepInFull, log_tail
 from inspector.sources.litany.history import History
 from inspector.sources.litany.layout import Layout, is_lock_name
 from inspector.sources.litany.refs import PROGRAMS, Marks, Refs
+from inspector.sources.litany.step import small_request
 from inspector.sources.protocol import Depth, StepReader
 from inspector.system import files
 from inspector.system.files import Listing
-from inspector.system.jsonish import moment, obj, parse
+from inspector.system.jsonish import moment
 from inspector.system.probe import Probe
 
 _HOUSEKEEPING = ("compactor", "titler")
 _GOAL = re.compile(r"<goal>\n(.*?)\n</goal>\n\n(?:Your name is (\S+)\.)?", re.DOTALL)
 _BIRTH = re.compile(r"([0-9]{8}T[0-9]{6}Z)-[^-]*\Z")
-_SMALL_REQUEST = 1 << 20
 
 
 class Agent:
@@ -175,10 +175,8 @@ class Agent:
         if self._identity and self._identity[0] == stamps:
             return self._identity[1]
         name, title, goal = [files.read_text(path).strip() for path in paths] or ("", "", "")
-        if first and not goal and not name:
-            request = obj(parse(files.read_text(f"{first}/request.json", _SMALL_REQUEST).encode()))
-            if stated := _GOAL.match(messages.system_prompt(request)):
-                goal, name = stated[1].strip(), stated[2] or ""
+        if first and not (goal or name) and (stated := _GOAL.match(messages.system_prompt(small_request(first)))):
+            goal, name = stated[1].strip(), stated[2] or ""
         title = one_line(title or goal.partition("\n")[0], 80)
         birth = _BIRTH.search(layout.id)
         record = Record(

@@ -64,7 +64,7 @@ class Decoder:
 
     def _start_attempt(self) -> None:
         self._wanted = self._gist
-        self._has_text = False
+        self._has_text = self._failed = False
         self._blocks: dict[int | None, tuple[int, Kind]] = {}
         self._counters: list[int | None] = [None] * len(_COUNTERS)
 
@@ -77,7 +77,8 @@ class Decoder:
                 return self._start_block(event)
             case "content_stop":
                 block = self._blocks.get(integer(event.get("index")))
-                return Content(*block, closes=True) if block else BEGIN
+                # After an error, the adapter closes a block that the model never finished.
+                return Content(*block, closes=True) if block and not self._failed else BEGIN
             case "usage":
                 return self._usage(event)
             case "message_start":
@@ -87,6 +88,7 @@ class Decoder:
                 reason = word(event.get("reason"))
                 return Finish(reason, reason)
             case "error":
+                self._failed = True
                 return self._error(event, line)
             case "end":
                 self._start_attempt()

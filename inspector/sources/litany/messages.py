@@ -14,6 +14,7 @@ from inspector.system.jsonish import Json, dump, moment, obj, objects, parse, te
 
 _FRONT_MATTER = re.compile(r"---\r?\n(.*?)\r?\n---(?:\r?\n|\Z)", re.DOTALL)
 _ENTRY = re.compile(r"([0-9]{1,18})-(.+)")
+_EXIT_CODE = re.compile(r"Exit code: (-?[0-9]+)\n?")
 _SUMMARY = '<file path="summary/'
 
 NameOf = Callable[[str], str]
@@ -122,7 +123,10 @@ def block_entries(blocks: Any, author: str) -> Iterator[Entry]:
                 yield Entry(Role.TOOL_CALL, text(block.get("name")), given, tool_id=text(block.get("id")))
             case "tool_result":
                 failed, tool_id = block.get("is_error") is True, text(block.get("tool_use_id"))
-                yield Entry(Role.TOOL_RESULT, "result", flatten(block.get("content")), failed, tool_id=tool_id)
+                output = flatten(block.get("content"))
+                exited = _EXIT_CODE.match(output)
+                title, output = (f"exit {exited[1]}", output[exited.end() :]) if exited else ("result", output)
+                yield Entry(Role.TOOL_RESULT, title, output, failed, tool_id=tool_id)
 
 
 def unanswered_in(request: Json, name_of: NameOf) -> list[Entry]:

@@ -14,11 +14,18 @@ from inspector.system.growing import GrowingFile, RewrittenError
 from inspector.system.jsonish import Json, dump, integer, moment, obj, parse, read_document, read_object, text
 
 _SMALL_OUTPUT = 32 << 10
+_SMALL_REQUEST = 1 << 20
 # Inside a JSON string the closing quote would be escaped, so this matches only real keys.
 _OUTCOME = re.compile(rb'"(?:exit_code|started_at|ended_at)"\s*:\s*(?:-?\d+|"[^"\\]*")')
 _COPY_SLACK = 60.0
 _ONE_INSTANT = 0.02
 """No call is this quick: two files that are dated so closely were copied together."""
+
+
+def small_request(folder: str) -> Json:
+    """A step's request, unless it is too large to read for the sake of a row."""
+    stamp = files.stamp(path := f"{folder}/request.json")
+    return read_object(path) if stamp and stamp.size <= _SMALL_REQUEST else {}
 
 
 class StepFolder:
@@ -56,6 +63,8 @@ class StepFolder:
         tail = self._classifier.tail(unterminated_end=self._decoder.has_unterminated_end())
         if tail.tools or tail.stop_reason is StopReason.TOOL_USE or not tail.history:
             tail = tail._replace(tools=_with_outcomes(tail.tools, f"{self.folder}/tools"))
+        if tail.model is None and tail.error:  # No answer came to name the model.
+            tail = tail._replace(model=text(small_request(self.folder).get("model")) or None)
         meta, meta_problem = self._meta()
         started_at, ended_at = moment(obj(meta).get("started_at")), moment(obj(meta).get("ended_at"))
         if started_at is None and not self._times_were_reset():
