@@ -16,8 +16,9 @@ def safe(text: str) -> str:
 
 def one_line(text: str, limit: int = 400) -> str:
     """Safe text on a single line of at most `limit` characters, with any cut marked."""
-    line = " ".join(safe(text.strip()[: limit * 4]).split())
-    return line if len(line) <= limit else line[: limit - 1] + "…"
+    text = text.strip()
+    line = " ".join(safe(text[: limit * 4]).split())
+    return line if len(line) <= limit and len(text) <= limit * 4 else line[: limit - 1] + "…"
 
 
 def _spell(unsafe: re.Match[str]) -> str:

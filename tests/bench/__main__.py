@@ -1,0 +1,249 @@
+"""The benchmark: `make bench`, or `python -m tests.bench BIN [PART ...]` where BIN holds an installed copy.
+
+Every figure is of a whole process, and every ratio is against a baseline taken in the same run.
+"""
+
+import argparse
+import fcntl
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from tests.bench import workspaces
+from tests.support.terminal import Terminal
+
+PARSE_EVERY_LINE = """
+import os, sys, orjson
+for folder, _, names in os.walk(sys.argv[1]):
+    for name in names:
+        if name == "response.json" or name.endswith(".jsonl"):
+            with open(os.path.join(folder, name), "rb") as file:
+                for line in file:
+                    orjson.loads(line)
+"""
+BARE_APP = """
+from textual.app import App
+from textual.widgets import Static
+class Bare(App):
+    def compose(self):
+        yield Static("complete")
+Bare().run()
+"""
+INPUTS = {
+    "litany": partial(workspaces.litany, conversations=100, steps=100),
+    "claude": partial(workspaces.claude, sessions=200, calls=100),
+    "litany-x10": partial(workspaces.litany, conversations=1000, steps=100),
+    "litany-long": partial(workspaces.litany, conversations=1, steps=20_000),
+    "claude-x10": partial(workspaces.claude, sessions=2000, calls=100),
+    "litany-1gb": partial(workspaces.huge_response, size=10**9),
+    "claude-1gb": partial(workspaces.claude, sessions=1, calls=87_000),
+}
+
+
+class Bench:
+    def __init__(self, commands, folder):
+        self.inspect, self.python, self.folder = commands / "yog-inspect", commands / "python", folder
+        self.env = {"HOME": str(folder), "LANG": "C.UTF-8"}
+
+    def input(self, name):
+        path = self.folder / name
+        if not path.exists():
+            print(f"(writing {name})", file=sys.stderr)
+            INPUTS[name](draft := self.folder / f"{name}.draft")
+            draft.rename(path)
+            os.sync()
+        return path
+
+    def run(self, *command):
+        """Seconds, and the peak megabytes of its largest process."""
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=self.env)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        assert process.returncode == 0, command
+        return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+    def screen(self, *arguments):
+        return Terminal((self.inspect, *arguments), self.env, 140, 40)
+
+    def first_row(self, command):
+        with Terminal(command, self.env, 140, 40) as terminal:
+            return terminal.wait_for_bytes(b"complete") - terminal.started
+
+    def summary(self, *names, runs=5):
+        for name in names or ("litany", "claude"):
+            path = self.input(name)
+            commands = ((self.inspect, "summary", path), (self.python, "-c", PARSE_EVERY_LINE, path))
+            ours, loop = medians(runs, *(lambda each=each: self.run(*each)[0] for each in commands))
+            report(f"summary, {name}", f"{ours:.2f} s = {ours / loop:.2f} x the parsing loop's {loop:.2f} s")
+
+    def start(self, *names):
+        names = names or ("litany", "claude")
+        commands = [(self.python, "-c", BARE_APP), *((self.inspect, self.input(name)) for name in names)]
+        bare, *ours = medians(9, *(partial(self.first_row, command) for command in commands))
+        for name, took in zip(names, ours, strict=True):
+            report(f"first step row, {name}", f"{took:.2f} s = {took / bare:.2f} x a bare app's {bare:.2f} s")
+
+    def tenfold(self):
+        self.start("litany", "litany-x10", "litany-long", "claude", "claude-x10")
+        self.summary("litany-x10", "litany-long", "claude-x10", runs=3)
+
+    def append(self):
+        root = self.input("litany")
+        own = workspaces.add_agent(root, 40_000, "Appender")
+        lock = os.open(root / "inbox" / own, os.O_RDONLY)
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        delays, rng = [], random.Random(1)
+        try:
+            with self.screen(root) as terminal:
+                for seq in range(1, 6):
+                    (step := root / "steps" / own / f"{seq:03}").mkdir()
+                    with open(step / "response.json", "wb", buffering=0) as file:
+                        file.write(workspaces.OPENING + workspaces.TEXT_START)
+                        terminal.wait_for_bytes(b"in flight")
+                        for number in range(40):
+                            drain(terminal, rng.uniform(0.03, 0.15))
+                            word, seen, start = f"w{seq}x{number}z", len(terminal.output), time.perf_counter()
+                            file.write(workspaces.delta(word + " "))
+                            delays.append(terminal.wait_for_bytes(word.encode(), seen) - start)
+                        file.write(workspaces.closing())
+        finally:
+            os.close(lock)
+            for kind in ("steps", "inbox", "agents"):
+                shutil.rmtree(root / kind / own)
+        report("appended text to screen", percentiles(delays))
+
+    def idle(self):
+        for name in ("litany", "claude"):
+            with self.screen(self.input(name)) as terminal:
+                drain(terminal, 5)
+                before = cpu_seconds(terminal)
+                drain(terminal, 30)
+                share, peak = (cpu_seconds(terminal) - before) / 30, memory(terminal, "VmHWM")
+                terminal.press("s")
+                terminal.wait_for("Turn outcomes")
+                while "reading" in terminal.text:
+                    terminal.read(0.1)
+                report(
+                    f"idle, {name}",
+                    f"{share:.1%} of a core, {peak:.0f} MB; {memory(terminal, 'VmHWM'):.0f} MB after `s`",
+                )
+
+    def keys(self):
+        with self.streaming(200, 20) as root, self.screen(root) as terminal:
+            terminal.wait_for("200 running")
+            report("key to repaint, 200 agents streaming", percentiles(key_delays(terminal, 200)))
+
+    def huge(self):
+        for name in ("litany-1gb", "claude-1gb"):
+            took, peak = self.run(self.inspect, "check", self.input(name))
+            report(f"check, {name}", f"{took:.1f} s, {peak:.0f} MB")
+            with self.screen(self.input(name)) as terminal:
+                terminal.wait_for_bytes(b"reading")
+                delays = key_delays(terminal, 12)
+                while "reading" in terminal.text.lower():
+                    drain(terminal, 0.2)
+                report(
+                    f"screen, {name}", f"slowest key {max(delays) * 1000:.0f} ms, {memory(terminal, 'VmHWM'):.0f} MB"
+                )
+
+    def soak(self):
+        with self.streaming(20, 20) as root, self.screen(root) as terminal:
+            for minute in range(1, 11):
+                for _ in range(60):
+                    drain(terminal, 1)
+                    terminal.output.clear()
+                proc = Path(f"/proc/{terminal.process.pid}")
+                descriptors, watches = min(open_now(proc) for _ in range(5) if not drain(terminal, 0.13))
+                steps = sum(len(os.listdir(each)) for each in (root / "steps").iterdir())
+                figures = f"{memory(terminal, 'VmRSS'):.1f} MB, {descriptors} descriptors, {watches} watches"
+                report(f"soak, minute {minute}", f"{figures}, {steps} steps")
+
+    @contextmanager
+    def streaming(self, agents, rate):
+        with tempfile.TemporaryDirectory(dir=self.folder) as root:
+            command = (sys.executable, "-m", "tests.bench.streamer", root, str(agents), str(rate))
+            with subprocess.Popen(command, stdout=subprocess.PIPE) as streamer:
+                try:
+                    streamer.stdout.readline()
+                    yield Path(root)
+                finally:
+                    streamer.kill()
+
+
+def medians(runs, *measures):
+    """Taken in turn, after a round to warm the page cache, so that a busy spell hits all alike."""
+    rounds = [[measure() for measure in measures] for _ in range(runs + 1)][1:]
+    return [statistics.median(column) for column in zip(*rounds, strict=True)]
+
+
+def key_delays(terminal, presses):
+    """Each key changes tab, which takes the reading thread's answer as well as a repaint."""
+    delays, rng = [], random.Random(1)
+    for number in range(presses):
+        drain(terminal, rng.uniform(0.03, 0.12))
+        key, shown = (("2", b"[2 Attempts]"), ("1", b"[1 Output]"))[number % 2]
+        seen, start = len(terminal.output), time.perf_counter()
+        terminal.press(key)
+        delays.append(terminal.wait_for_bytes(shown, seen) - start)
+    return delays
+
+
+def percentiles(delays):
+    cuts = statistics.quantiles(delays, n=20)
+    return f"median {cuts[9] * 1000:.0f} ms, 95th percentile {cuts[18] * 1000:.0f} ms, of {len(delays)}"
+
+
+def drain(terminal, seconds):
+    deadline = time.monotonic() + seconds
+    while (left := deadline - time.monotonic()) > 0:
+        terminal.read(left)
+
+
+def cpu_seconds(terminal):
+    fields = Path(f"/proc/{terminal.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def memory(terminal, field):
+    return int(Path(f"/proc/{terminal.process.pid}/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
+
+
+def open_now(proc):
+    """Descriptors and inotify watches. One watch relieves another with an overlap, so callers take the least."""
+    infos = []
+    for path in (proc / "fdinfo").iterdir():
+        try:
+            infos.append(path.read_text())
+        except FileNotFoundError:
+            continue
+    return len(infos), sum(info.count("inotify wd") for info in infos)
+
+
+def report(what, figure):
+    print(f"{what:<40}{figure}", flush=True)
+
+
+def main():
+    usual = ["summary", "start", "append", "idle", "keys", "tenfold", "huge"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("commands", type=Path, metavar="BIN")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(usual)} (the default), or soak")
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep the 9 GB of inputs for the next run")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(options.commands.absolute(), options.keep or Path(scratch))
+        bench.folder.mkdir(exist_ok=True)
+        for part in options.parts or usual:
+            getattr(bench, part)()
+
+
+main()

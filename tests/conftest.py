@@ -1,0 +1,59 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.driver import Driver
+from tests.support.litany import Workspace
+from tests.support.program import Program
+from tests.support.reading import Watch
+
+_ANY_MACHINE = {"database": None, "deadline": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("quick", derandomize=True, max_examples=40, **_ANY_MACHINE)
+settings.register_profile("long", derandomize=False, max_examples=3000, **_ANY_MACHINE)
+settings.load_profile(os.environ.get("FUZZ", "quick"))
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace(tmp_path / "ws")
+
+
+@pytest.fixture
+def drivers():
+    started = []
+
+    def start(*wrapper):
+        started.append(Driver(*wrapper))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.kill()
+
+
+@pytest.fixture
+def driver(drivers):
+    return drivers()
+
+
+@pytest.fixture
+def program(tmp_path_factory):
+    yield (program := Program(tmp_path_factory.mktemp("program")))
+    for process in program.started:
+        with process:
+            process.kill()
+
+
+@pytest.fixture
+def watch():
+    started = []
+
+    def start(*paths, **options):
+        started.append(Watch(*paths, **options))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.reader.stop()
+    assert not any(each.crashes for each in started)

@@ -1,0 +1,105 @@
+"""Readings in this process: once, as a command takes them, and live, as the screen does."""
+
+import hashlib
+import math
+import os
+import time
+from pathlib import Path
+
+from inspector.reading.inspection import Inspection
+from inspector.reading.live import LiveReader
+from inspector.reading.once import read_once
+from inspector.reading.opening import open_paths
+from inspector.reading.transcript import transcript
+from inspector.sources.protocol import Depth
+from inspector.system.probe import Probe
+
+
+def until(condition, timeout=30, explain=lambda: ""):
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"the condition never held\n{explain()}"
+        time.sleep(0.005)
+    return value
+
+
+def inspect(*paths, probe=None, **options):
+    probe = probe or Probe()
+    return Inspection(open_paths([os.fspath(path) for path in paths], (), probe), probe, **options)
+
+
+def read(*paths, depth=Depth.WHOLE, **options):
+    return read_once(inspect(*paths, **options), depth)
+
+
+def only(*paths, **options):
+    (conversation,) = read(*paths, **options)
+    return conversation
+
+
+def ruling(conversation):
+    return conversation.judgement and (conversation.judgement.verdict, conversation.judgement.cause)
+
+
+def framings(conversation):
+    return [step.framing for step in conversation.steps]
+
+
+def gist(tree):
+    """What two readings of the same bytes must agree on."""
+    return [(each.record.id, ruling(each), [(s.seq, s.framing, s.tail) for s in each.steps]) for each in tree]
+
+
+def step_in_full(path, seq=1):
+    inspection = inspect(path)
+    reader = inspection.open_step(read_once(inspection, Depth.WHOLE)[0], seq, bounded=True)
+    return reader.read(math.inf), reader.request()
+
+
+def entries(path):
+    inspection = inspect(path)
+    return list(filter(None, transcript(inspection, read_once(inspection, Depth.WHOLE)[0], {})))
+
+
+def backdate(path, seconds=60):
+    then = time.time() - seconds
+    for each in (path, *Path(path).rglob("*")):
+        os.utime(each, (then, then), follow_symlinks=False)
+    return path
+
+
+def fingerprint(root):
+    """Every name, byte and modification time under a folder."""
+    return {
+        path: (path.lstat().st_mtime_ns, path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest())
+        for path in (Path(root), *Path(root).rglob("*"))
+    }
+
+
+class Watch:
+    """The screen's reading thread, with every snapshot that it has posted."""
+
+    def __init__(self, *paths, poll=False, **options):
+        self.reader = reader = LiveReader(inspect(*paths, **options), poll=poll)
+        reader.prime()
+        self.frames, self.crashes = [reader.latest], []
+        reader.start(lambda: self.frames.append(reader.latest), self.crashes.append)
+
+    def until(self, condition, timeout=30):
+        def holds():
+            if self.crashes:
+                raise self.crashes[0]
+            return condition(snapshot := self.reader.latest) and snapshot
+
+        return until(holds, timeout, lambda: self.reader.latest)
+
+    def until_ruled(self, *expected):
+        return self.until(lambda snapshot: snapshot.shown and ruling(snapshot.shown) == expected).shown
+
+    def until_text(self, text):
+        return self.until(lambda snapshot: snapshot.detail and [b.text for b in snapshot.detail.blocks][-1:] == [text])
+
+    def seen(self):
+        """Every verdict and framing that was ever on show."""
+        shown = [each for frame in list(self.frames) for each in frame.tree]
+        return {each.verdict for each in shown} | {s.framing for each in shown for s in each.steps if s.is_read}

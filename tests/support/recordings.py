@@ -1,0 +1,59 @@
+"""Runs of the real harnesses, and the right reading of each."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from tests.support.reading import backdate
+
+ROOT = Path(__file__).parent.parent / "recordings"
+DATABASE = "opencode-sqlite/1.19.5/opencode.db"
+
+
+def rows_of(path):
+    return [json.loads(line) for line in Path(path).read_bytes().splitlines()]
+
+
+def write_rows(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows))
+    return backdate(path)
+
+
+def file_of(run):
+    """A run's main file."""
+    return ROOT / run if (ROOT / run).is_file() else min((ROOT / run).rglob("*.jsonl"), key=str)
+
+
+def copy(name, to):
+    """A copy that tests may change. A database is kept as text, and made from that."""
+    target = to / name
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if name == DATABASE:
+        with closing(sqlite3.connect(target)) as connection:
+            connection.executescript((ROOT / name).with_suffix(".sql").read_text())
+            connection.execute("PRAGMA journal_mode = WAL")
+    else:
+        (shutil.copytree if (ROOT / name).is_dir() else shutil.copyfile)(ROOT / name, target)
+    return backdate(target)
+
+
+EXPECTED = rows_of(ROOT / "expected.jsonl")
+# One healthy run in each form that is a single growing file.
+STREAMS = {
+    "litany": next(ROOT.glob("litany/live-3-*/steps/*/001/response.json")),
+    "claude-session": file_of("claude-session/2.1.358/retry_success"),
+    "claude-session-old": file_of("claude-session/2.1.50/healthy"),
+    "claude-stream": file_of("claude-stream/2.1.358/retry_success.jsonl"),
+    "claude-stream-whole": file_of("claude-stream/2.1.358/healthy_nopartial.jsonl"),
+    "claude-stream-family": file_of("claude-stream/2.1.358/subagent.jsonl"),
+    "codex-rollout": file_of("codex-rollout/0.177.3/healthy"),
+    "codex-rollout-old": file_of("codex-rollout/0.104.0/retry_success"),
+    "codex-exec": file_of("codex-exec/0.177.3/retry_success.jsonl"),
+    "opencode-run": file_of("opencode-run/1.19.5/healthy.jsonl"),
+    "pi-session": file_of("pi-session/1.10.0/retry_success"),
+    "pi-json": file_of("pi-json/1.10.0/retry_success.jsonl"),
+    "objectiveai": file_of("objectiveai/healthy.jsonl"),
+}

@@ -1,0 +1,183 @@
+import re
+
+import pytest
+
+from tests.support import recordings
+from tests.support.litany import answer, delta, failure, finish, unfinished
+
+
+@pytest.fixture
+def runs(workspace):
+    workspace.lead = lead = workspace.agent("Lead").ran("cat money.py", "def split(): ...").ran("make", exit_code=2)
+    lead.step(failure(529) + answer("The fault is in money.py."))
+    workspace.agent("Auditor", answer("Looking."), failure(401, "Bad key"), parent=lead)
+    workspace.agent("Tidier", answer(), parent=lead).role("compactor")
+    workspace.agent("Writer", answer("All about money.py."))
+    return workspace
+
+
+async def test_it_opens_on_the_trouble_with_its_verdict_and_advice(runs, operator):
+    assert operator.at == ("Auditor", 2)
+    for words in ("Lead › Auditor", "rejected the credentials", "Fix the API key", "$ litany advance", "Lead ✗1↓"):
+        assert words in operator.text
+
+
+async def test_one_key_opens_the_evidence_at_its_line(runs, operator):
+    await operator.presses("k", "v")
+    await operator.sees('►1 {"type":"error"')
+
+
+async def test_enter_on_an_error_goes_to_its_step(runs, operator):
+    await operator.presses("e", "g")
+    assert "✓ recovered" in operator.text
+    await operator.presses("enter")
+    assert operator.at == ("Lead", 3)
+    assert "[2 Attempts]" in operator.text
+
+
+async def test_n_goes_from_problem_to_problem(runs, operator):
+    await operator.presses("K", "g")
+    for key, expected in (("n", ("Lead", 2)), ("n", ("Lead", 3)), ("N", ("Lead", 2)), ("G", ("Lead", 3))):
+        await operator.presses(key)
+        assert operator.at == expected
+    await operator.presses("n")
+    assert operator.at == ("Auditor", 2)
+
+
+async def test_search_goes_to_the_first_mention_and_on_to_the_next(runs, operator):
+    await operator.presses("/", *"MONEY.py", "enter")
+    await operator.sees("1 of 3 steps")
+    assert (operator.at, "[3 Tools]" in operator.text) == (("Lead", 1), True)
+    await operator.presses("n", "n")
+    assert operator.at == ("Writer", 1)
+    await operator.presses("escape")
+    assert "of 3 steps" not in operator.text
+    await operator.presses("/", *"[/nowhere]", "enter")
+    await operator.sees("not found")
+
+
+async def test_conversations_are_filtered_by_name_and_by_need(runs, operator):
+    def listed():
+        return [each.record.name for each in operator.app.browser.board.conversations.listed]
+
+    assert listed() == ["Lead", "Auditor", "Writer"]
+    await operator.presses("F", *"wri", "enter")
+    assert (listed(), operator.at) == (["Writer"], ("Writer", 1))
+    await operator.presses("escape", "a")
+    assert listed() == ["Lead", "Auditor"]
+    await operator.presses("escape", ".")
+    assert "Tidier" in listed()
+
+
+async def test_what_the_copy_keys_copy(runs, operator):
+    await operator.presses("y")
+    assert operator.app.clipboard.encode() == failure(401, "Bad key").split(b"\n")[0]
+    await operator.presses("k", "y")
+    assert operator.app.clipboard == "Looking."
+    await operator.presses("5", "y")
+    assert operator.app.clipboard.endswith("/001/response.json")
+    await operator.presses("r")
+    assert operator.app.clipboard.startswith("litany advance ")
+    await operator.presses("Y")
+    assert operator.app.clipboard.startswith("# Lead › Auditor: failed (auth)")
+
+
+async def test_the_transcript_folds_tool_output_and_leads_back_to_the_step(runs, operator):
+    await operator.presses("K", "t")
+    assert "│ def split" not in operator.text
+    await operator.presses("z")
+    assert "│ def split" in operator.text
+    await operator.presses("z", "/", *"make", "enter", "o")
+    assert operator.at == ("Lead", 2)
+
+
+async def test_the_mouse_picks_conversations_steps_and_tabs(runs, operator):
+    for words in ("✓ Lead", "002", "3 Tools"):
+        await operator.clicks(words)
+    assert (operator.at, "exit 2 in 2s" in operator.text) == (("Lead", 2), True)
+    await operator.clicks("help")
+    await operator.sees("Up and down")
+
+
+async def test_actions_are_in_the_command_palette(runs, operator):
+    await operator.pilot.press("ctrl+p", *"all errors")
+    await operator.until(lambda: "List all errors" in operator.text and "Quit" not in operator.text)
+    await operator.pilot.press("enter")
+    await operator.sees("1 not recovered, 1 recovered")
+
+
+async def test_any_pane_can_be_maximised(runs, operator):
+    for key, own, other in (("enter", "1 Output", "Framing"), ("escape", "Framing", "1 Output")):
+        await operator.presses(key, "m")
+        assert (own in operator.text, other in operator.text, "Writer" in operator.text) == (True, False, False)
+        await operator.presses("m")
+
+
+async def test_it_follows_the_newest_step_until_the_operator_moves(runs, operator, driver):
+    lead = runs.lead
+    driver.lock(lead.lock).stream(lead, unfinished("Fourth"))
+    await operator.sees("1 running")
+    await operator.presses("f")
+    await operator.sees("Fourth▌")
+    driver.write(lead.response(), finish()).stream(lead, unfinished("Fifth"))
+    await operator.sees("Fifth▌")
+    await operator.presses("k")
+    driver.write(lead.response(), delta("!") + finish()).stream(lead, unfinished("Sixth"))
+    await operator.sees("Sixth")
+    assert (operator.at, "paused: f follows" in operator.text) == (("Lead", 4), True)
+
+
+class TestAtScale:
+    @pytest.fixture
+    def runs(self, workspace):
+        agent = workspace.agent("A", answer("x" * 15_000_000))
+        for number in range(1, 5001):
+            agent.said(number, f"Message **{number}**")
+        return workspace
+
+    async def test_a_huge_text_is_cut_and_the_cut_is_marked(self, runs, operator):
+        paragraphs = operator.app.browser.board.detail.paragraphs
+        assert "… 14,600,000 characters cut here. Raw has them all." in [each.spans[0].text for each in paragraphs]
+
+    async def test_a_transcript_of_5000_messages_can_be_read_to_its_end(self, runs, operator):
+        await operator.presses("t", "G")
+        assert "Message 5000" in operator.text
+
+
+class TestManyAgents:
+    @pytest.fixture
+    def runs(self, workspace, driver):
+        for number in range(230):
+            agent = workspace.agent(f"Agent{number}")
+            driver.lock(agent.lock).stream(agent, unfinished())
+        driver.do("responses = [fd for path, fd in files.items() if path.endswith('.json')]")
+        driver.start(f"while True: [os.write(fd, {delta('more ')!r}) for fd in responses]; time.sleep(0.05)")
+        return workspace
+
+    async def test_keys_are_answered_while_230_stream(self, runs, operator):
+        await operator.sees("230 running")
+        await operator.pilot.press("J", "2")
+        await operator.sees("● Attempt 1 in flight")
+        assert operator.at == ("Agent228", 1)
+
+
+class TestEveryFormat:
+    @pytest.fixture(params=[*sorted(set(recordings.STREAMS) - {"litany"}), "opencode-sqlite"])
+    def runs(self, request, tmp_path):
+        return recordings.STREAMS.get(request.param) or recordings.copy(recordings.DATABASE, tmp_path)
+
+    async def test_every_view_opens(self, runs, operator):
+        await operator.presses("J", "J", "J", "2", "3", "4", "5", "v", "1", "t", "z", "e", "s")
+        assert re.search(r"Steps +[1-9]", operator.text)
+
+
+class TestObjectiveAI:
+    @pytest.fixture
+    def runs(self):
+        return recordings.ROOT / "objectiveai/inner_errors.sse"
+
+    async def test_enter_on_an_error_goes_to_the_failing_task(self, runs, operator):
+        await operator.presses("e", "G")
+        failing = operator.app.browser.board.errors.current.conversation
+        await operator.presses("enter")
+        assert (operator.at[0], failing.verdict, bool(failing.parent)) == (failing.record.name, "failed", True)
