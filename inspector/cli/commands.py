@@ -10,17 +10,17 @@ from inspector.core import labels, report
 from inspector.core.choice import InspectError, choices
 from inspector.core.errors import find_errors
 from inspector.core.record import Step
-from inspector.core.summary import summarise, summarise_by
+from inspector.core.summary import condense, summarise, summarise_by
 from inspector.core.tree import Conversation, counted, exit_code
 from inspector.reading.inspection import Inspection
-from inspector.reading.once import read_once
+from inspector.reading.once import Send, read_once, whole
 from inspector.reading.post_mortem import gather
 from inspector.sources.protocol import Depth
 from inspector.system.jsonish import Json
 
 
-def _read(inspection: Inspection, out: Output, depth: Depth, *, may_fork: bool = True) -> Sequence[Conversation]:
-    tree = read_once(inspection, depth, out.progress, may_fork=may_fork)
+def _read(inspection: Inspection, out: Output, depth: Depth, *, send: Send | None = whole) -> Sequence[Conversation]:
+    tree = read_once(inspection, depth, out.progress, send=send)
     warn_of_problems(inspection, out)
     return tree
 
@@ -89,7 +89,7 @@ def errors(inspection: Inspection, options: Namespace, out: Output) -> int:
 
 
 def summary(inspection: Inspection, options: Namespace, out: Output) -> int:
-    tree = _read(inspection, out, Depth.WHOLE)
+    tree = _read(inspection, out, Depth.WHOLE, send=condense)
     totals = summarise(tree, options.since)
     groups = summarise_by(options.by, tree, options.since) if options.by else []
     if options.json:
@@ -102,7 +102,7 @@ def summary(inspection: Inspection, options: Namespace, out: Output) -> int:
 
 
 def show(inspection: Inspection, options: Namespace, out: Output) -> int:
-    tree = _read(inspection, out, Depth.WHOLE, may_fork=False)
+    tree = _read(inspection, out, Depth.WHOLE, send=None)
     if options.step is not None or (len(tree) == 1 and tree[0].record.pointed_at is not None):
         return _show_step(inspection, tree, options, out)
     reports = [gather(inspection, each) for each in tree if each is tree[0] or not each.is_chore]

@@ -87,6 +87,7 @@ def _run(options: Namespace, out: Output, stack: ExitStack) -> int:
     gc.disable()  # Nearly everything that is made lives until exit, so collecting only costs time.
     name = {arguments.SCREEN: "steps", "list": "list_"}.get(options.command, options.command)
     code: int = getattr(commands, name)(inspection, options, out)
+    gc.freeze()  # Python collects once more as it exits.
     return code
 
 

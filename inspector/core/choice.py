@@ -101,4 +101,9 @@ def triage(tree: Sequence[Conversation]) -> dict[str, list[list[Conversation]]]:
 
 
 def most_pressing(tree: Iterable[Conversation]) -> Conversation | None:
-    return min(tree, key=lambda each: (each.record.housekeeping, urgency(each)), default=None)
+    """One that is not read yet has nothing to show, so it is the last resort unless it runs."""
+
+    def rank(each: Conversation) -> tuple[bool, bool, tuple[int, float]]:
+        return each.record.housekeeping, not (each.judgement or each.running), urgency(each)
+
+    return min(tree, key=rank, default=None)

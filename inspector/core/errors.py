@@ -37,16 +37,13 @@ def find_errors(tree: Iterable[Conversation], since: float | None = None) -> Ite
             continue
         for step in steps:
             for attempt in step.tail.history:
-                if attempt.errors and happened_since(step, conversation, since):
+                if attempt.errors and _happened_since(step, conversation, since):
                     recovered = step.framing is Framing.COMPLETE
                     for error in attempt.errors:
                         yield Finding(conversation, error, step, attempt.number, recovered, step is not steps[-1])
 
 
-def happened_at(step: Step, conversation: Conversation) -> float | None:
+def _happened_since(step: Step, conversation: Conversation, since: float | None) -> bool:
     """A step with no recorded time is dated by its conversation."""
-    return step.ended_at or step.started_at or conversation.record.last_activity_at
-
-
-def happened_since(step: Step, conversation: Conversation, since: float | None) -> bool:
-    return since is None or step.in_flight or (happened_at(step, conversation) or 0.0) >= since
+    at = step.ended_at or step.started_at or conversation.record.last_activity_at or 0.0
+    return since is None or step.in_flight or at >= since

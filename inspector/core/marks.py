@@ -1,6 +1,7 @@
 """What a source may tell the classifier about a model call. Every format is translated into these."""
 
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from inspector.core.vocabulary import Cause, StopReason, Tokens, stop_reason_of
@@ -43,10 +44,11 @@ class Finish(NamedTuple):
     word: str | None = None
     reason: str | None = None
 
-    @classmethod
-    def of(cls, word: str | None) -> "Finish":
+    @staticmethod
+    @lru_cache(maxsize=64)
+    def of(word: str | None) -> "Finish":
         """For formats that have only the provider's word."""
-        return cls(word, "length" if stop_reason_of(word) is StopReason.MAX_TOKENS else word)
+        return Finish(word, "length" if stop_reason_of(word) is StopReason.MAX_TOKENS else word)
 
 
 class Error(NamedTuple):

@@ -61,6 +61,22 @@ class Step(NamedTuple):
         return asked and not self.is_turn
 
 
+class Tally(NamedTuple):
+    """What totals need of a step. It passes between processes in a fifth of the step's time."""
+
+    origin: int | None
+    at: float | None
+    model: str | None
+    framing: Framing
+    stop_reason: StopReason | None
+    attempts: int
+    retries: int
+    attempts_exact: bool
+    errors: tuple[str, ...]
+    tokens: tuple[int | None, ...]
+    time: tuple[float | None, float | None, float | None]
+
+
 class Driver(NamedTuple):
     """What was seen of the process that steps a conversation."""
 
@@ -130,6 +146,8 @@ class Record(NamedTuple):
     parent: str | None = None
     born: float = 0.0
     steps: tuple[Step, ...] = ()
+    earlier: tuple[Tally, ...] = ()
+    """The steps before `steps`, if only their totals were wanted."""
     driver: Driver = NOBODY
     last_activity_at: float | None = None
     is_read: bool = True

@@ -1,13 +1,14 @@
 """Totals over conversations."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from inspector.core import units
 from inspector.core.choice import is_recent
-from inspector.core.errors import happened_at, happened_since
-from inspector.core.record import Step
+from inspector.core.record import Record, Step, Tally
 from inspector.core.text import one_line
 from inspector.core.tree import Conversation
 from inspector.core.vocabulary import Framing, StopReason, Tokens, Verdict, add_tokens
@@ -46,13 +47,13 @@ class Group(NamedTuple):
     summary: Summary
 
 
-def _day(conversation: Conversation, step: Step) -> tuple[str, str]:
-    day = units.day(happened_at(step, conversation))
+def _day(conversation: Conversation, tally: Tally) -> tuple[str, str]:
+    day = units.day(tally.at or conversation.record.last_activity_at)
     return day, day
 
 
-GROUPINGS: dict[str, Callable[[Conversation, Step], tuple[str, str]]] = {
-    "model": lambda _, step: (step.tail.model or "unknown",) * 2,
+GROUPINGS: dict[str, Callable[[Conversation, Tally], tuple[str, str]]] = {
+    "model": lambda _, tally: (tally.model or "unknown",) * 2,
     "conversation": lambda conversation, _: (conversation.record.id, " › ".join(conversation.trail)),
     "source": lambda conversation, _: (conversation.record.source,) * 2,
     "day": _day,
@@ -60,74 +61,107 @@ GROUPINGS: dict[str, Callable[[Conversation, Step], tuple[str, str]]] = {
 
 
 def summarise(tree: Sequence[Conversation], since: float | None = None) -> Summary:
-    steps, copies = _own_steps(tree, since)
+    own, copies = _own_tallies(tree, since)
     present = [each for each in tree if since is None or is_recent(each, since)]
-    return _total(present, [step for _, step in steps])._replace(copies=copies)
+    return _total(present, [tally for _, tallies in own for tally in tallies])._replace(copies=copies)
 
 
 def summarise_by(grouping: str, tree: Sequence[Conversation], since: float | None = None) -> list[Group]:
-    groups: dict[tuple[str, str], list[tuple[Conversation, Step]]] = defaultdict(list)
-    for conversation, step in _own_steps(tree, since)[0]:
-        groups[GROUPINGS[grouping](conversation, step)].append((conversation, step))
-    return [
-        Group(key, label, _total({each.key: each for each, _ in members}.values(), [step for _, step in members]))
-        for (key, label), members in sorted(groups.items())
-    ]
+    groups: dict[tuple[str, str], tuple[dict[str, Conversation], list[Tally]]] = defaultdict(lambda: ({}, []))
+    for conversation, tallies in _own_tallies(tree, since)[0]:
+        key = conversation.key
+        for tally in tallies:
+            members, theirs = groups[GROUPINGS[grouping](conversation, tally)]
+            members[key] = conversation
+            theirs.append(tally)
+    return [Group(*name, _total(groups[name][0].values(), groups[name][1])) for name in sorted(groups)]
+
+
+def condense(record: Record) -> Record:
+    """The same verdict and totals, from less. A verdict rests on the newest step alone."""
+    return record._replace(steps=record.steps[-1:], earlier=(*record.earlier, *_tallies(record.steps[:-1])))
 
 
 def time_spent(steps: Iterable[Step]) -> TimeSpent:
-    model: list[float] = []
-    retries: list[float] = []
-    tools: list[float] = []
+    return _add_times(map(_time_of, steps))
+
+
+def _time_of(step: Step) -> tuple[float | None, float | None, float | None]:
+    seconds, history, tools = step.seconds, step.tail.history, None
+    for tool in step.tail.tools:
+        if not tool.inner and (took := tool.seconds) is not None:
+            tools = took + (tools or 0.0)
+    if seconds is None:
+        return None, None, tools
+    if len(history) < 2:
+        return seconds, 0.0, tools
+    waited = min(seconds, sum(each.errors[-1].retry_after or 0.0 for each in history[:-1] if each.errors))
+    return seconds - waited, waited, tools
+
+
+def _add_times(times: Iterable[Iterable[float | None]]) -> TimeSpent:
+    columns = ([each for each in column if each is not None] for column in zip(*times, strict=True))
+    return TimeSpent(*(sum(known) if known else None for known in columns))
+
+
+def _tallies(steps: Iterable[Step]) -> Iterator[Tally]:
     for step in steps:
-        seconds = step.seconds
-        if seconds is not None:
-            history = step.tail.history
-            if len(history) > 1:
-                waited = sum(each.errors[-1].retry_after or 0.0 for each in history[:-1] if each.errors)
-                retries.append(min(waited, seconds))
-                seconds -= retries[-1]
-            model.append(seconds)
-        for tool in step.tail.tools:
-            if not tool.inner and (took := tool.seconds) is not None:
-                tools.append(took)
-    return TimeSpent(sum(model) if model else None, sum(retries) if model else None, sum(tools) if tools else None)
+        if step.is_read:
+            tail = step.tail
+            untroubled = tail.attempts == 1 and not tail.attempt_open and not tail.error
+            yield Tally(
+                step.origin,
+                step.ended_at or step.started_at,
+                tail.model,
+                step.framing,
+                step.stop_reason,
+                tail.attempts,
+                max(0, tail.attempts + tail.attempt_open - 1),
+                step.attempts_exact,
+                () if untroubled else tuple(error.brief for attempt in tail.history for error in attempt.errors),
+                tuple(tail.tokens),
+                _time_of(step),
+            )
 
 
-def _own_steps(tree: Sequence[Conversation], since: float | None) -> tuple[list[tuple[Conversation, Step]], int]:
+def _own_tallies(
+    tree: Sequence[Conversation], since: float | None
+) -> tuple[list[tuple[Conversation, list[Tally]]], int]:
     """Each call once, credited to the first conversation that has it; and how many copies were left out."""
-    own = []
-    seen: set[int] = set()
+    own: list[tuple[Conversation, list[Tally]]] = []
+    seen: set[int | None] = set()
     copies = 0
     for conversation in tree:
-        for step in conversation.steps:
-            if not step.is_read or not happened_since(step, conversation, since):
+        own.append((conversation, kept := []))
+        undated = conversation.record.last_activity_at or 0.0
+        for tally in (*conversation.record.earlier, *_tallies(conversation.steps)):
+            if since is not None and (tally.at or undated) < since and tally.framing is not Framing.IN_FLIGHT:
                 continue
-            if step.origin in seen:
+            if tally.origin is not None and tally.origin in seen:
                 copies += 1
-                continue
-            if step.origin is not None:
-                seen.add(step.origin)
-            own.append((conversation, step))
+            else:
+                seen.add(tally.origin)
+                kept.append(tally)
     return own, copies
 
 
-def _total(conversations: Iterable[Conversation], steps: Sequence[Step]) -> Summary:
-    tails = [step.tail for step in steps]
-    errors = Counter(error.brief for tail in tails for attempt in tail.history for error in attempt.errors)
-    tidied: Counter[str] = Counter()
-    for brief, count in errors.items():
-        tidied[one_line(brief, 160)] += count
+def _total(conversations: Iterable[Conversation], tallies: Sequence[Tally]) -> Summary:
+    def column(name: str) -> Iterator[Any]:
+        return map(attrgetter(name), tallies)
+
+    errors: Counter[str] = Counter()
+    for brief, count in Counter(chain.from_iterable(column("errors"))).items():
+        errors[one_line(brief, 160)] += count
     return Summary(
         verdicts=Counter(each.verdict for each in conversations),
-        framing=Counter(step.framing for step in steps),
-        stop_reasons=Counter(step.stop_reason for step in steps),
-        attempts=sum(tail.attempts for tail in tails),
-        retries=sum(max(0, tail.attempts + tail.attempt_open - 1) for tail in tails),
-        attempts_exact=all(step.attempts_exact for step in steps),
-        errors=tidied,
-        tokens=add_tokens(tail.tokens for tail in tails),
-        time=time_spent(steps),
+        framing=Counter(column("framing")),
+        stop_reasons=Counter(column("stop_reason")),
+        attempts=sum(column("attempts")),
+        retries=sum(column("retries")),
+        attempts_exact=all(column("attempts_exact")),
+        errors=errors,
+        tokens=add_tokens(column("tokens")),
+        time=_add_times(column("time")),
     )
 
 

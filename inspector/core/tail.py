@@ -3,10 +3,10 @@
 It is a fold over marks. It knows neither the format that they came from nor whether a driver is alive.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from inspector.core.marks import Begin, Content, End, Error, Finish, Kind, Mark, Noise, Usage
+from inspector.core.marks import Begin, Content, Error, Finish, Kind, Mark, Noise, Usage
 from inspector.core.tools import Tool
 from inspector.core.vocabulary import NO_TOKENS, Ending, Framing, StopReason, Tokens, add_tokens, stop_reason_of
 
@@ -17,6 +17,10 @@ GIST = 200
 KEPT_ATTEMPTS = 200
 KEPT_ERRORS = 8
 KEPT_TOOLS = 500
+
+# Before Python 3.12 an enum's member takes ten times as long to look up as a global.
+_TEXT, _THINKING, _TOOL = Kind.TEXT, Kind.THINKING, Kind.TOOL
+_COMPLETE, _FAILED, _KILLED = Framing.COMPLETE, Framing.FAILED, Framing.KILLED
 
 
 class Attempt(NamedTuple):
@@ -60,67 +64,71 @@ class Tail(NamedTuple):
         return next((attempt.errors[-1] for attempt in reversed(self.history) if attempt.errors), None)
 
 
+Outcomes = Callable[[tuple[Tool, ...], Framing], tuple[Tool, ...]]
+"""A source's word on how the tools that a step asked for went."""
+
+
 class Classifier:
     """Every field is immutable, so a shallow copy is a fork that can take marks which may later be replaced."""
 
-    _closed = 0
-    _open = False
-    _ends_with_end = False
-    _history: tuple[Attempt, ...] = ()
-    _spent = NO_TOKENS
-    _model: str | None = None
-    _noise = 0
-    _announced = False
-    # Of the latest attempt:
-    _errors: tuple[Error, ...] = ()
-    _finish: Finish | None = None
-    _tokens = NO_TOKENS
-    _text = ""
-    _text_block = -1
-    _tools: tuple[Tool, ...] = ()
-    _tool_blocks: tuple[int, ...] = ()
-    _thinking = False
+    def __init__(self) -> None:
+        self._closed = self._noise = 0
+        self._open = self._ends_with_end = self._announced = False
+        self._history: tuple[Attempt, ...] = ()
+        self._spent = NO_TOKENS
+        self._model: str | None = None
+        self._forget_attempt()
+
+    def _forget_attempt(self) -> None:
+        self._errors: tuple[Error, ...] = ()
+        self._finish: Finish | None = None
+        self._tokens = NO_TOKENS
+        self._text, self._text_block, self._thinking = "", -1, False
+        self._tools: tuple[Tool, ...] = ()
+        self._tool_blocks: tuple[int, ...] = ()
 
     def feed(self, marks: Iterable[Mark]) -> None:
+        # This is the hottest loop there is, and `match` on classes takes three times as long as these tests.
         for mark in marks:
             if type(mark) is Noise:
                 self._noise += 1
                 self._ends_with_end = False
                 continue
             if not self._open:
-                self._open_attempt()
+                self._open, self._ends_with_end = True, False
+                if self._closed:
+                    self._forget_attempt()
             self._announced = False
-            match mark:
-                case Content():
-                    self._take_content(mark)
-                case Begin():
-                    self._model = mark.model or self._model
-                    self._announced = mark.announced
-                case Usage():
-                    self._tokens = _latest_known(self._tokens, mark.tokens)
-                case Finish():
-                    self._finish = mark
-                case Error():
-                    self._errors = (*self._errors[: KEPT_ERRORS - 1], mark)
-                case End():
-                    self._close_attempt()
+            if type(mark) is Content:
+                self._take_content(mark)
+            elif type(mark) is Begin:
+                self._model = mark.model or self._model
+                self._announced = mark.announced
+            elif type(mark) is Usage:
+                self._tokens = _latest_known(self._tokens, mark.tokens)
+            elif type(mark) is Finish:
+                self._finish = mark
+            elif type(mark) is Error:
+                self._errors = (*self._errors[: KEPT_ERRORS - 1], mark)
+            else:
+                self._close_attempt()
 
     def fork(self) -> "Classifier":
-        fork = Classifier()
-        fork.__dict__.update(self.__dict__)
+        fork = object.__new__(Classifier)
+        fork.__dict__ = self.__dict__.copy()
         return fork
 
-    def tail(self, *, unterminated_end: bool = False) -> Tail:
+    def tail(self, *, unterminated_end: bool = False, outcomes: Outcomes | None = None) -> Tail:
         """`unterminated_end` is a last line that is a whole `end` but lacks its newline: it counts, and no more."""
-        framing = self._framing_if_closed() if self._ends_with_end else Framing.KILLED
-        finish = self._finish if framing is Framing.COMPLETE else None
+        framing = self._framing_if_closed() if self._ends_with_end else _KILLED
+        finish = self._finish if framing is _COMPLETE else None
         if finish is None:
             ending = Ending.UNREAD
         else:
             ending = Ending.OUTPUT_LIMIT if finish.reason == "length" else Ending.OWN_TERMS
         history, tokens = self._history, self._spent
         if self._open:
-            so_far = Framing.KILLED if unterminated_end else None
+            so_far = _KILLED if unterminated_end else None
             history = (*history, Attempt(self._closed + 1, so_far, self._errors, self._finish, self._tokens))
             tokens = add_tokens((tokens, self._tokens))
         return Tail(
@@ -128,30 +136,23 @@ class Classifier:
             ending,
             self._closed + unterminated_end,
             self._open and not unterminated_end,
-            self._errors[-1] if framing is Framing.FAILED else None,
+            self._errors[-1] if framing is _FAILED else None,
             finish.word if finish else None,
             tokens,
             history,
             self._model,
             self._text,
-            self._tools,
+            outcomes(self._tools, framing) if outcomes else self._tools,
             self._thinking,
             self._announced,
             self._noise,
-            unterminated_end and self._open and self._framing_if_closed() is not Framing.KILLED,
+            unterminated_end and self._open and self._framing_if_closed() is not _KILLED,
         )
 
     def _framing_if_closed(self) -> Framing:
         if self._errors:
-            return Framing.FAILED
-        return Framing.KILLED if self._finish is None else Framing.COMPLETE
-
-    def _open_attempt(self) -> None:
-        self._open, self._ends_with_end = True, False
-        if self._closed:
-            self._errors, self._finish, self._tokens = (), None, NO_TOKENS
-            self._text, self._text_block, self._thinking = "", -1, False
-            self._tools, self._tool_blocks = (), ()
+            return _FAILED
+        return _KILLED if self._finish is None else _COMPLETE
 
     def _close_attempt(self) -> None:
         self._closed += 1
@@ -161,13 +162,13 @@ class Classifier:
         self._spent = self._tokens if self._spent is NO_TOKENS else add_tokens((self._spent, self._tokens))
 
     def _take_content(self, piece: Content) -> None:
-        self._thinking = piece.kind is Kind.THINKING
-        if piece.kind is Kind.TEXT:
+        self._thinking = piece.kind is _THINKING
+        if piece.kind is _TEXT:
             if piece.block == self._text_block:
                 self._text = (self._text + piece.text[:GIST])[:GIST]
             elif start := piece.text.lstrip():
                 self._text, self._text_block = start[:GIST], piece.block
-        elif piece.kind is Kind.TOOL:
+        elif piece.kind is _TOOL:
             if piece.block in self._tool_blocks:
                 self._extend_tool(self._tool_blocks.index(piece.block), piece.text)
             elif len(self._tools) < KEPT_TOOLS:

@@ -135,7 +135,7 @@ class Tokens(NamedTuple):
 NO_TOKENS = Tokens()
 
 
-def add_tokens(counts: Iterable[Tokens]) -> Tokens:
+def add_tokens(counts: Iterable[Iterable[int | None]]) -> Tokens:
     """Add up what is known. A counter stays unknown only if it is unknown everywhere."""
     return Tokens(*map(_known_sum, zip(*counts, strict=True)))
 

@@ -21,7 +21,7 @@ from inspector.reading.views import Found, Raw, SearchView, Spot, StepView, Tran
 from inspector.sources.protocol import Depth
 
 _BACKGROUND_FRAME = 0.2
-_PRIMING = 0.06
+_PRIMING = 0.025
 
 
 class Wants(NamedTuple):

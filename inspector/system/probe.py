@@ -6,7 +6,8 @@ it has read, and "nobody" is answered only from a look taken after that.
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Generic, TypeVar
 
 from inspector.core.record import NOBODY, Driver
@@ -22,14 +23,14 @@ class _Look(Generic[_T]):
     """A costly look, taken again when it is older than `lifetime`, or on demand but at a modest rate."""
 
     def __init__(self, take: Callable[[], _T], lifetime: float, pause: float = 0.0, rest: int = 0) -> None:
-        self._take, self._lifetime, self._pause, self._rest = take, lifetime, pause, rest
+        self._take, self.lifetime, self._pause, self._rest = take, lifetime, pause, rest
         self._value: tuple[_T] | None = None
         self._wall = self._done = self._cost = 0.0
 
     def get(self, since: float = 0.0) -> _T:
         age = time.monotonic() - self._done
         wanted = since + _CLOCK_TICK > self._wall and age >= max(self._pause, 4 * self._cost if self._pause else 0)
-        if self._value is None or wanted or age > max(self._lifetime, self._rest * self._cost):
+        if self._value is None or wanted or age > max(self.lifetime, self._rest * self._cost):
             self._wall, start = time.time(), time.thread_time()
             self._value = (self._take(),)
             self._done, self._cost = time.monotonic(), time.thread_time() - start
@@ -49,6 +50,15 @@ class Probe:
         self._writers: dict[str, Opening] = {}
         self._asked: dict[int, str] = {}
         self._locked: set[int] = set()
+
+    @contextmanager
+    def at_leisure(self) -> Iterator[None]:
+        """For one reading of everything. The kernel makes each look at the lock table wait about 7 ms."""
+        self._table.lifetime, usual = 0.5, self._table.lifetime
+        try:
+            yield
+        finally:
+            self._table.lifetime = usual
 
     def lock_holder(self, path: str, since: float) -> Driver:
         """Who holds an exclusive lock on the file or folder."""
@@ -78,8 +88,14 @@ class Probe:
         target = status(path)
         if target is None:
             return False
+        # Only a conversation's newest step is asked about, so one descriptor is remembered for all of its steps.
+        steps = os.path.dirname(os.path.dirname(path))
+        if (last := self._writers.pop(steps, None)) and self._still_writes(last, target):
+            self._writers[steps] = last
+            return True
         own = self.proc.openings_by(driver.pid, _name(path), target) if driver.pid and self.proc.available else []
-        if any(each.writes for each in own or ()) or any(each.writes for each in self._openings(path, target, since)):
+        if opening := _writing(own or ()) or _writing(self._openings(path, target, since)):
+            self._writers[steps] = opening
             return True
         return None if own is None or (not driver.pid and _is_foreign(target)) else False
 
@@ -88,11 +104,9 @@ class Probe:
         target = status(path)
         if target is None:
             return NOBODY
-        opening = None
-        if last := self._writers.pop(path, None):
-            opening, since = self.proc.opening(last.pid, last.descriptor, target), time.time()
-        if not (opening and opening.writes):
-            opening = next((each for each in self._openings(path, target, since) if each.writes), None)
+        opening = self._writers.pop(path, None)
+        if not (opening and self._still_writes(opening, target)):
+            opening = _writing(self._openings(path, target, time.time() if opening else since))
         if opening:
             self._writers[path] = opening
             return Driver(present=True, pid=opening.pid)
@@ -115,6 +129,10 @@ class Probe:
 
     def remote_system(self, target: os.stat_result | None) -> str | None:
         return self._remote.get().get(target.st_dev) if target else None
+
+    def _still_writes(self, last: Opening, target: os.stat_result) -> bool:
+        now = self.proc.opening(last.pid, last.descriptor, target)
+        return now is not None and now.writes
 
     def _in_table(self, path: str, target: os.stat_result, since: float) -> int | None:
         for device, pid in (self._table.get(since) or {}).get(target.st_ino, ()):
@@ -141,6 +159,10 @@ def _lsof() -> dict[str, list[Opening]] | None:
     from inspector.system.lsof import open_files  # `subprocess` is slow to import, and rarely needed.
 
     return open_files()
+
+
+def _writing(openings: Iterable[Opening]) -> Opening | None:
+    return next((each for each in openings if each.writes), None)
 
 
 def _name(path: str) -> str:

@@ -8,6 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.timer import Timer
 
+from inspector.core.choice import most_pressing
 from inspector.core.spans import Ink, Span
 from inspector.core.summary import GROUPINGS
 from inspector.core.text import safe
@@ -19,7 +20,7 @@ from inspector.tui.board import Board, PageName, PaneName, View
 from inspector.tui.conversations import Filter
 from inspector.tui.detail import DetailPane, copyable
 from inspector.tui.keys import ALL_KEYS
-from inspector.tui.rows import Rows
+from inspector.tui.pane import FAR
 
 if TYPE_CHECKING:
     from textual.events import DescendantFocus
@@ -31,16 +32,17 @@ _PANES: tuple[PaneName, ...] = ("conversations", "steps", "detail")
 
 class Browser(Screen[None]):
     AUTO_FOCUS = ""
+    # With priority, each key is acted on before the next is routed. Otherwise `/q`, typed ahead, would quit.
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(keys, action) for key in ALL_KEYS for keys, action in key.bindings),
-        Binding("tab", "next_pane(1)"),
-        Binding("shift+tab", "next_pane(-1)"),
+        Binding(keys, action, priority=True) for key in ALL_KEYS for keys, action in key.bindings
     ]
 
     def __init__(self, where: str, snapshot: Snapshot, ask: Callable[[Wants], None]) -> None:
         super().__init__()
         self.snapshot, self.wants, self.view = snapshot, Wants(), View()
-        self.board = Board(where)
+        self.board = board = Board(where)
+        board.conversations.when_moved, board.steps.when_moved = self._conversation_chosen, self._step_chosen
+        board.errors.when_moved = board.errors.keep_place
         self._ask = ask
         self._prompting = self._seeking_first = False
         self._status_timer: Timer | None = None
@@ -55,6 +57,9 @@ class Browser(Screen[None]):
     def on_resize(self) -> None:
         self._draw()
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not self._prompting
+
     def receive(self, snapshot: Snapshot) -> None:
         if snapshot.report != self.snapshot.report:
             self._copy("the post-mortem", snapshot.report[1])
@@ -66,12 +71,13 @@ class Browser(Screen[None]):
 
     # What the panes report.
 
-    def on_rows_moved(self, message: Rows.Moved) -> None:
-        board = self.board
-        if message.rows is board.conversations and (conversation := board.conversations.current):
+    def _conversation_chosen(self, to_end: bool) -> None:
+        if conversation := self.board.conversations.current:
             self._go(conversation.key, None)
-        elif message.rows is board.steps and self.snapshot.shown and (step := board.steps.current):
-            self._go(self.snapshot.shown.key, None if message.to_end else step.seq)
+
+    def _step_chosen(self, to_end: bool) -> None:
+        if self.snapshot.shown and (step := self.board.steps.current):
+            self._go(self.snapshot.shown.key, None if to_end else step.seq)
 
     def on_rows_opened(self) -> None:
         self.action_enter()
@@ -90,6 +96,15 @@ class Browser(Screen[None]):
             self._see(self.view._replace(pane=name))
 
     # Moving.
+
+    def action_move(self, by: int) -> None:
+        self.board.pane(self.view).move(by)
+
+    def action_move_page(self, direction: int) -> None:
+        self.action_move(direction * max(1, self.board.pane(self.view).room - 1))
+
+    def action_move_far(self, direction: int) -> None:
+        self.action_move(direction * FAR)
 
     def action_enter(self) -> None:
         if self.view.page == "errors" and (found := self.board.errors.current):
@@ -131,12 +146,13 @@ class Browser(Screen[None]):
             self._see(self.view._replace(pane=panes[(panes.index(self.view.pane) + direction) % len(panes)]))
 
     def action_neighbour(self, direction: int) -> None:
-        self.board.conversations.action_move(direction)
+        self.board.conversations.move(direction)
 
     def action_follow(self) -> None:
-        shown = self.snapshot.shown
+        candidates = (self.snapshot.shown, most_pressing(self.snapshot.tree))
+        key = next((each.key for each in candidates if each and each.running), None)
         self.board.detail.start_afresh()
-        self._want(self.wants._replace(key=shown.key if shown and shown.running else None, seq=None))
+        self._want(self.wants._replace(key=key, seq=None))
 
     # Looking.
 

@@ -42,7 +42,7 @@ class ConversationList(Rows):
 
     @property
     def current(self) -> Conversation | None:
-        row = self._rows[self.cursor] if self.cursor < len(self._rows) else None
+        row = self._rows[self.cursor] if 0 <= self.cursor < len(self._rows) else None
         return row[1] if isinstance(row, tuple) else None
 
     def show(self, tree: Sequence[Conversation], key: str | None, now: float, filter: Filter, *, hold: bool) -> None:

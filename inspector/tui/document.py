@@ -76,7 +76,7 @@ class Document(Pane):
             return [], False
         return self._highlighted(self._rows(view[y][0])[view[y][1]]), self.has_cursor and view[y] == self._cursor
 
-    def action_move(self, by: int) -> None:
+    def move(self, by: int) -> None:
         if not self.has_cursor:
             self.roll(by)
             return

@@ -7,16 +7,21 @@ class Key(NamedTuple):
     shown: str
     does: str
     bindings: tuple[tuple[str, str], ...] = ()
-    """Textual's name for a key, and its action. Panes bind the keys that move."""
+    """Textual's name for a key, and its action."""
     commands: tuple[str, ...] = ()
     """Each binding's name in the command palette."""
 
 
 KEYS = {
     "Move": (
-        Key("↑ ↓ j k", "Up and down. Space, b, PgDn and PgUp go by the page"),
-        Key("g G", "To the top and to the end"),
-        Key("Tab", "To the next pane"),
+        Key("↑ ↓ j k", "Up and down", (("up,k", "move(-1)"), ("down,j", "move(1)"))),
+        Key(
+            "b Space",
+            "Up and down by the page, as do PgUp and PgDn",
+            (("pageup,b,ctrl+u", "move_page(-1)"), ("pagedown,space,ctrl+d", "move_page(1)")),
+        ),
+        Key("g G", "To the top and to the end", (("home,g", "move_far(-1)"), ("end,G", "move_far(1)"))),
+        Key("Tab", "To the next pane", (("tab", "next_pane(1)"), ("shift+tab", "next_pane(-1)"))),
         Key("Enter", "Go in: a conversation, a step, an error, a fold", (("enter", "enter"),)),
         Key("Esc", "Go back, or end a search or a filter", (("escape", "back"),)),
         Key(

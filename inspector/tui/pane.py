@@ -4,12 +4,10 @@ Panes scroll by themselves. A `ScrollView` must know its whole height, and lays 
 """
 
 from collections.abc import Iterable
-from typing import ClassVar
 
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
-from textual.binding import Binding, BindingType
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -50,15 +48,6 @@ class Inked(Widget):
 
 
 class Pane(Inked, can_focus=True):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down,j", "move(1)"),
-        Binding("up,k", "move(-1)"),
-        Binding("pagedown,space,ctrl+d", "page(1)"),
-        Binding("pageup,b,ctrl+u", "page(-1)"),
-        Binding("end,G", f"move({FAR})"),
-        Binding("home,g", f"move({-FAR})"),
-    ]
-
     heading_lines = 1
     """The lines above those that scroll."""
     title: Line = ()
@@ -86,7 +75,7 @@ class Pane(Inked, can_focus=True):
         """A line that scrolls, and whether the cursor is on it."""
         raise NotImplementedError
 
-    def action_move(self, by: int) -> None:
+    def move(self, by: int) -> None:
         raise NotImplementedError
 
     def roll(self, by: int) -> None:
@@ -98,9 +87,6 @@ class Pane(Inked, can_focus=True):
 
     def click_on(self, y: int, times: int) -> None:
         raise NotImplementedError
-
-    def action_page(self, direction: int) -> None:
-        self.action_move(direction * max(1, self.room - 1))
 
     def render_line(self, y: int) -> Strip:
         if y == 0:

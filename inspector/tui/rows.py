@@ -1,5 +1,7 @@
 """A pane of rows with a cursor."""
 
+from collections.abc import Callable
+
 from rich.segment import Segment
 from textual.message import Message
 
@@ -8,13 +10,6 @@ from inspector.tui.pane import FAR, Pane
 
 
 class Rows(Pane):
-    class Moved(Message):
-        """The operator moved the cursor."""
-
-        def __init__(self, rows: "Rows", to_end: bool) -> None:
-            super().__init__()
-            self.rows, self.to_end = rows, to_end
-
     class Opened(Message):
         """The operator double-clicked a row."""
 
@@ -23,6 +18,8 @@ class Rows(Pane):
     top = 0
     empty = ""
     """What to say when there are no rows."""
+    when_moved: Callable[[bool], None] | None = None
+    """Told whether the move was to the end. A message would queue behind a snapshot, which puts the cursor back."""
 
     def row(self, at: int) -> Line:
         raise NotImplementedError
@@ -53,7 +50,7 @@ class Rows(Pane):
         said = [] if self.count else wrap([Span(self.empty, Ink.DIM)], self.inner_width)
         return self.segments(said[y]) if y < len(said) else [], False
 
-    def action_move(self, by: int) -> None:
+    def move(self, by: int) -> None:
         self._move_to(self.cursor + by, 1 if by > 0 else -1, to_end=by == FAR)
 
     def roll(self, by: int) -> None:
@@ -76,7 +73,8 @@ class Rows(Pane):
                 if self.count and self.can_rest_on(each):
                     self.cursor = each
                     self._reveal()
-                    self.post_message(self.Moved(self, to_end))
+                    if self.when_moved:
+                        self.when_moved(to_end)
                     return
 
     def _reveal(self) -> None:

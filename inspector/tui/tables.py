@@ -95,7 +95,7 @@ class ErrorList(Rows):
         self.empty = "Reading…" if progress < 1 else "No errors: no attempt at any call has failed."
         self.place(len(findings), at, same_row=was is not None)
 
-    def on_rows_moved(self) -> None:
+    def keep_place(self, to_end: bool) -> None:
         self._placed = True
 
     def subheading(self) -> Line:

@@ -7,28 +7,8 @@ import uuid
 from datetime import UTC, datetime
 from pathlib import Path
 
-_WORDS = [
-    "the",
-    "total",
-    "is",
-    "split",
-    "into",
-    "shares",
-    "and",
-    "each",
-    "remainder",
-    "goes",
-    "to",
-    "a",
-    "payer",
-    "so",
-    "that",
-    "no",
-    "cent",
-    "is",
-    "lost",
-    "割り勘",
-]
+_VOCABULARY = "the total is split into shares and each remainder goes to a payer so that no cent is lost 割り勘"
+_WORDS = _VOCABULARY.split()
 _THEN = 1_790_000_000
 
 
@@ -121,9 +101,11 @@ def huge_response(root, size):
 def _claude_call(rng, texts, session, number, is_last):
     """About 11.5 kB: a request, a row for each of three blocks, a tool's result, and the copies that go with them."""
 
+    ticks = iter(range(1, 10))
+
     def row(kind, **fields):
         own = str(uuid.UUID(int=rng.getrandbits(128)))
-        common = {"uuid": own, "timestamp": _time(number * 10, "milliseconds"), "userType": "external"}
+        common = {"uuid": own, "timestamp": _time(number * 10 + next(ticks), "milliseconds"), "userType": "external"}
         place = {"cwd": "/home/op/work", "sessionId": session, "version": "2.1.358", "gitBranch": "main"}
         return line({"parentUuid": own, "isSidechain": False, **fields, "type": kind, **common, **place})
 

@@ -92,7 +92,9 @@ def test_colour_follows_the_usual_conventions(choice, env, is_terminal, colour, 
 def test_tables_fit_the_width_in_cells_and_use_it(workspace, program, command, columns):
     workspace.agent("割り勘🙂" * 20, asking(), failure(400, "長い" * 200))
     printed = program(*command.split(), workspace, env={"COLUMNS": str(columns)}).stdout
-    assert (columns - 3 if "summary" not in command else 0) < max(map(cell_len, printed.splitlines())) <= columns
+    # Scripts read the outcomes as one line.
+    lines = [line for line in printed.splitlines() if not line.startswith("Turn outcomes:")]
+    assert (columns - 3 if "summary" not in command else 0) < max(map(cell_len, lines)) <= columns
 
 
 @pytest.mark.parametrize("command", PRINTED)

@@ -24,6 +24,8 @@ CAUSES = {
     "overloaded": Cause.PROVIDER,
     "server_error": Cause.PROVIDER,
 }
+_KINDS = {"text": Kind.TEXT, "tool_use": Kind.TOOL, "thinking": Kind.THINKING, "redacted_thinking": Kind.THINKING}
+_OTHER = Kind.OTHER
 _INTERRUPT = "[Request interrupted by user"
 _LOCAL = ("<command-name>", "<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>")
 _EXIT_CODE = re.compile(r"Exit code ([0-9]{1,3})\b")
@@ -40,8 +42,9 @@ def usage(counts: Any, *, has_output: bool) -> Usage:
 
 def call_for(ledger: Ledger, message: Json, row: Json) -> Call:
     """Rows are grouped by their message's id. Another id while a call is open is a retry."""
-    key = word(message.get("id"))
-    call = ledger.find(key)
+    key, call = word(message.get("id")), ledger.newest
+    if not (key and call and call.key == key):
+        call = ledger.find(key)
     if call is None:
         call = ledger.call()
         if call.key or call.has_content:
@@ -58,26 +61,24 @@ def take_blocks(ledger: Ledger, call: Call, message: Json, *, streamed: bool = F
     """Returns the kind of the last block."""
     kind = None
     content = message.get("content")
-    for block in [{"type": "text", "text": content}] if type(content) is str else objects(content):
+    for block in content if type(content) is list else [{"type": "text", "text": content}] * (type(content) is str):
+        if type(block) is not dict:
+            continue
         name = block.get("type")
-        kind = block_kind(name)
-        if kind is Kind.TOOL:
+        kind = _KINDS.get(name, _OTHER) if type(name) is str else _OTHER
+        if name == "tool_use":
             ledger.ask(call, text(block.get("id")), text(block.get("name")), block.get("input", {}), streamed=streamed)
         elif streamed:
             continue
-        elif kind is Kind.OTHER:
+        elif kind is _OTHER:
             call.say(kind, "", f"{text(name)} {text(block.get('name'))}".strip())
         else:
-            call.say(kind, text(block.get("text" if kind is Kind.TEXT else "thinking")))
+            call.say(kind, text(block.get("text" if name == "text" else "thinking")))
     return kind
 
 
 def block_kind(name: Any) -> Kind:
-    if name == "text":
-        return Kind.TEXT
-    if name == "tool_use":
-        return Kind.TOOL
-    return Kind.THINKING if name in ("thinking", "redacted_thinking") else Kind.OTHER
+    return _KINDS.get(text(name), _OTHER)
 
 
 def take_synthetic(ledger: Ledger, at: Position, row: Json, message: Json) -> None:

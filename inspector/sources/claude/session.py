@@ -44,7 +44,7 @@ class Session:
 
     def take(self, row: Json) -> None:
         kind = row.get("type")
-        self._at.stamp = word(row.get("timestamp"))
+        self._at.stamp = stamp if type(stamp := row.get("timestamp")) is str else None
         ledger = self._main
         if row.get("isSidechain") is True and ledger.parent is None:
             ledger = self._journal.child(text(row.get("agentId")) or f"{ledger.id}-sidechain")
@@ -86,7 +86,10 @@ class Session:
         last = rows.take_blocks(ledger, call, message)
         # Old versions leave the reason null and the output at 1 on healthy calls.
         counts = message.get("usage")
-        call.add(rows.usage(counts, has_output=reason is not None or obj(counts).get("output_tokens") not in (0, 1)))
+        if (counts, reason) != call.counts:
+            has_output = reason is not None or obj(counts).get("output_tokens") not in (0, 1)
+            call.counts = counts, reason
+            call.add(rows.usage(counts, has_output=has_output))
         if reason or call.word:
             call.finish(reason or call.word)
             ledger.idle = not call.tools and call.word not in _GOES_ON

@@ -1,9 +1,10 @@
 """One model call, as a translator builds it up."""
 
+from functools import lru_cache
 from typing import Any
 
 from inspector.core.detail import Blocks, Result
-from inspector.core.marks import BEGIN, END, Begin, Content, Error, Finish, Kind, Mark
+from inspector.core.marks import END, Begin, Content, Error, Finish, Kind, Mark
 from inspector.core.record import Step
 from inspector.core.tail import GIST, Classifier
 from inspector.core.tools import Tool, ToolState
@@ -11,6 +12,7 @@ from inspector.core.vocabulary import Framing
 from inspector.system.jsonish import dump, moment
 
 _ANNOUNCED = Begin(announced=True)
+_begin = lru_cache(maxsize=16)(Begin)
 _WHOLE_BLOCKS = 1 << 20
 """Whole blocks are numbered from here, clear of the indexes that streamed ones bring."""
 
@@ -27,8 +29,7 @@ class Position:
 
     @property
     def time(self) -> float | None:
-        stamp = self.stamp
-        return stamp if stamp is None or type(stamp) is float else moment(stamp)
+        return moment(self.stamp) if type(self.stamp) is str else self.stamp
 
     @property
     def text(self) -> str:
@@ -46,9 +47,14 @@ class Call:
     origin: int | None = None
     damage: str | None = None
     has_content = False
+    counts: object = None
+    """The usage as it was last written, for formats that repeat it on every record."""
     conclusion: tuple[Mark, ...] = ()
     """Kept apart from the rest because a later record may replace it."""
-    ended_at: float | None = None
+    word: str | None = None
+    """The stop word of its conclusion."""
+    ended_at: Any = None
+    """A stamp, as in `Position`."""
     _requested = False
     _next_block = _WHOLE_BLOCKS
 
@@ -75,7 +81,8 @@ class Call:
     def say(self, kind: Kind, text: str, name: str = "", tool_id: str = "") -> None:
         """A whole block."""
         self._next_block += 1
-        self.stream(Content(self._next_block, kind, text, name, tool_id, True))
+        self.has_content = self._requested = True
+        self.add(Content(self._next_block, kind, text, name, tool_id, True))
 
     def expect(self, tool_id: str, name: str, given: Any) -> str:
         """A tool call's whole input is known, so a result is due. Returns the input as text."""
@@ -96,59 +103,56 @@ class Call:
     def begin(self, model: str | None = None) -> None:
         """The current attempt is under way."""
         self._requested = True
-        self.add(Begin(model) if model else BEGIN)
+        self.add(_begin(model))
 
     def retry(self, error: Error | None = None) -> None:
         """The attempt failed and another is announced. With no `error`, the call had already been failed."""
         self.add(*((error, END) if error else self.conclusion), _ANNOUNCED)
-        self.conclusion, self.key, self.ended_at = (), None, None
-        self.is_open, self.presumed, self.has_content, self._requested = True, False, False, False
+        self.reopen()
+        self.key = self.counts = self.ended_at = None
+        self.has_content = self._requested = False
 
     def finish(self, word: str | None, *, presumed: bool = False) -> None:
         self._conclude(Finish.of(word), presumed)
+        self.word = word
 
     def fail(self, error: Error) -> None:
         self._conclude(error, presumed=False)
+        self.word = None
 
     def reopen(self) -> None:
-        self.conclusion, self.is_open, self.presumed = (), True, False
+        self.conclusion, self.word, self.is_open, self.presumed = (), None, True, False
 
     @property
     def error(self) -> Error | None:
         return self.conclusion[0] if self.conclusion and isinstance(self.conclusion[0], Error) else None
 
-    @property
-    def word(self) -> str | None:
-        return self.conclusion[0].word if self.conclusion and isinstance(self.conclusion[0], Finish) else None
-
     def step(self) -> Step:
         classifier = self._classifier.fork()
         classifier.feed(self.conclusion)
-        tail = classifier.tail()
-        if self.is_turn:
-            tail = tail._replace(tools=tuple(self.tools.values()))
-        elif self.tools:
-            ran = tail.framing is Framing.COMPLETE
-            known = (self.tools.get(tool.id, tool) for tool in tail.tools)
-            tools = known if ran else (_unasked(tool) for tool in known)
-            tail = tail._replace(tools=tuple(tools))
         return Step(
             self.seq,
-            tail,
+            classifier.tail(outcomes=self._outcomes if self.tools or self.is_turn else None),
             self._at.path,
             self.line or None,
             self.started_at,
-            self.ended_at,
+            moment(self.ended_at) if type(self.ended_at) is str else self.ended_at,
             self.attempts_exact,
             self.origin,
             self.is_turn,
             damage=self.damage,
         )
 
+    def _outcomes(self, asked: tuple[Tool, ...], framing: Framing) -> tuple[Tool, ...]:
+        if self.is_turn:
+            return tuple(self.tools.values())
+        known = [self.tools.get(tool.id, tool) for tool in asked]
+        return tuple(known if framing is Framing.COMPLETE else map(_unasked, known))
+
     def _conclude(self, last: Finish | Error, presumed: bool) -> None:
         self.conclusion, self.is_open, self.presumed = (last, END), False, presumed
         self.end, self.line = self._at.end, self._at.line
-        self.ended_at = self._at.time or self.ended_at
+        self.ended_at = self._at.stamp or self.ended_at
 
 
 def _unasked(tool: Tool) -> Tool:

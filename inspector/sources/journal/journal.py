@@ -55,18 +55,18 @@ class Journal:
         self._start_at(offset)
 
     def feed(self, data: bytes) -> None:
-        at, bulk = self.at, self._dialect.bulk
+        at, take, is_bulk = self.at, self._take, self._dialect.bulk and self._dialect.bulk.match
         for offset, run in self.lines.feed(data):
             start = 0
             if self._taken_early:
                 start, self._taken_early = run.index(b"\n") + 1, False
             while end := run.find(b"\n", start) + 1:
                 at.line += 1
-                if not (bulk and bulk.match(run, start, end)):
+                if not (is_bulk and is_bulk(run, start, end)):
                     at.raw = line = run[start:end]
                     if type(row := parse(line)) is dict:
                         at.offset, at.end = offset + start, offset + end
-                        self._take(row)
+                        take(row)
                     elif not line.isspace():
                         self.skipped[UNPARSEABLE] += 1
                 start = end

@@ -140,15 +140,15 @@ class Ledger:
         self, tool_id: str, output: str, state: ToolState, exit_code: int | None = None, stderr: str = ""
     ) -> None:
         """A tool's result. The last one of a call owes the next call."""
-        now = self._at.time
-        self.note(Role.TOOL_RESULT, "result", output, alarming=state is not ToolState.OK, tool_id=tool_id)
+        now, is_ok = self._at.time, state is ToolState.OK
+        self.note(Role.TOOL_RESULT, "result", output, alarming=not is_ok, tool_id=tool_id)
         call = self._awaiting.pop(tool_id, None)
         if call is None:
             if self.newest is None:  # We started reading after the call that asked.
                 self._debt = _Debt(now, self._at.line, by_prompt=False)
             return
         tool = call.tools[tool_id]
-        digest = None if state is ToolState.OK else tool.digest
+        digest = None if is_ok else tool.digest
         call.tools[tool_id] = Tool(tool_id, tool.name, tool.input, state, exit_code, tool.started_at, now, digest)
         call.end = self._at.end
         if self._keep:

@@ -9,8 +9,15 @@ from inspector.core.vocabulary import Cause, Tokens
 from inspector.system.jsonish import Json, count, integer, obj, parse, seconds, text, word
 from inspector.system.lines import Lines
 
+_DELTA = b'{"type":"content_delta",'
+_NEWLINE = ord("\n")
 # Nearly every line is a delta, and this skips them nine times as fast as they parse. A torn one does not match.
 _DELTAS = re.compile(rb'(?:\{"type":"content_delta",.*+(?<=\}\})\n)*+')
+# Those that are wanted are parsed several at a time, if they differ only in their text.
+_ALIKE = re.compile(
+    rb'(\{"type":"content_delta","index":(0|[1-9][0-9]{0,8}),"delta":\{"(\w+)":)%s(?:\1%s){1,15}+'
+    % ((rb'"(?:[^"\\\n]++|\\.)*+"\}\}\n',) * 2)
+)
 _BLOCK_KINDS = {
     "text": Kind.TEXT,
     "thinking": Kind.THINKING,
@@ -39,17 +46,21 @@ class Decoder:
         self.finish_line: int | None = None
         self._gist = math.inf if in_full else GIST
         self._next_block = 0
+        self._may_leap = True
         self._start_attempt()
 
     def feed(self, data: bytes) -> list[Mark]:
         marks: list[Mark] = []
         for _, run in self.lines.feed(data):
-            at = 0
+            at, self._may_leap = 0, True
             while at < len(run):
-                if self._wanted <= 0 and (skipped := _DELTAS.match(run, at)) and skipped.end() > at:
-                    self.line += run.count(b"\n", at, skipped.end())
-                    at = skipped.end()
+                if self._wanted <= 0 and (past := self._skip_deltas(run, at)) > at:
                     marks.append(BEGIN)
+                    at = past
+                    continue
+                if (alike := _ALIKE.match(run, at)) and (mark := self._deltas(alike)):
+                    marks.append(mark)
+                    at = alike.end()
                     continue
                 end = run.index(b"\n", at)
                 self.line += 1
@@ -61,6 +72,21 @@ class Decoder:
     def has_unterminated_end(self) -> bool:
         line = self.lines.unfinished()
         return bool(line) and obj(parse(line, strict=True)).get("type") == "end"
+
+    def _skip_deltas(self, run: bytes, at: int) -> int:
+        """Where the deltas from here on end."""
+        if not run.startswith(_DELTA, at):
+            return at
+        if self._may_leap:
+            # Nearly always, all is deltas up to this block's last one, and counting shows that in half the time.
+            last = max(at, run.rfind(run[at : at + len(_DELTA) + len(b'"index":0,')], at))
+            lines = _newlines(run[at:last])
+            self._may_leap = run.count(b"}}\n" + _DELTA, at, last + len(_DELTA)) == lines
+            if self._may_leap and run[last - 1] == _NEWLINE:
+                self.line, at = self.line + lines, last
+        skipped = _DELTAS.match(run, at)
+        self.line += _newlines(skipped[0]) if skipped else 0
+        return skipped.end() if skipped else at
 
     def _start_attempt(self) -> None:
         self._wanted = self._gist
@@ -113,22 +139,34 @@ class Decoder:
         self._blocks[index] = self._next_block, kind
         return self._next_block
 
+    def _deltas(self, alike: re.Match[bytes]) -> Mark | None:
+        """None if one of them does not parse, so that each must be taken by itself."""
+        start, index, name = alike.groups()
+        pieces = parse(b"[%s]" % alike[0][len(start) : -3].replace(b"}}\n" + start, b","), strict=True)
+        if pieces is None:
+            return None
+        self.line += len(pieces)
+        kind = _DELTA_KINDS.get(name.decode())
+        return self._piece(int(index), kind, "".join(pieces)) if kind else BEGIN
+
     def _delta(self, event: Json) -> Mark:
         for name, piece in obj(event.get("delta")).items():
             if (kind := _DELTA_KINDS.get(name)) and type(piece) is str:
-                index = integer(event.get("index"))
-                block, started_as = self._blocks.get(index) or (0, None)
-                if started_as is Kind.OTHER:
-                    kind = Kind.OTHER
-                elif started_as is not kind:
-                    block = self._new_block(index, kind)
-                if kind is not Kind.THINKING:
-                    # Leading white space is no part of the gist.
-                    counted = piece if self._has_text else piece.lstrip()
-                    self._has_text = self._has_text or bool(counted)
-                    self._wanted -= len(counted)
-                return Content(block, kind, piece)
+                return self._piece(integer(event.get("index")), kind, piece)
         return BEGIN
+
+    def _piece(self, index: int | None, kind: Kind, piece: str) -> Content:
+        block, started_as = self._blocks.get(index) or (0, None)
+        if started_as is Kind.OTHER:
+            kind = Kind.OTHER
+        elif started_as is not kind:
+            block = self._new_block(index, kind)
+        if kind is not Kind.THINKING:
+            # Leading white space is no part of the gist.
+            counted = piece if self._has_text else piece.lstrip()
+            self._has_text = self._has_text or bool(counted)
+            self._wanted -= len(counted)
+        return Content(block, kind, piece)
 
     def _usage(self, event: Json) -> Usage:
         for at, name in enumerate(_COUNTERS):
@@ -153,3 +191,8 @@ class Decoder:
             retry_after=seconds(event.get("retry_after_seconds")),
             line=self.line,
         )
+
+
+def _newlines(data: bytes) -> int:
+    """In half the time that `count` takes."""
+    return len(data) - len(data.replace(b"\n", b""))

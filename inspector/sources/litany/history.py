@@ -133,7 +133,8 @@ class History:
 
     def _open(self, seq: int) -> StepFolder:
         at = bisect_left(self._seqs, seq)
-        return StepFolder(seq, self.response(seq), os.path.dirname(self.response(self._seqs[at - 1])) if at else None)
+        before = f"{self._layout.steps}/{self._names[self._seqs[at - 1]]}" if at else None
+        return StepFolder(seq, self.response(seq), before)
 
     def _audit(self) -> None:
         """Older steps are not watched, so a few are checked at each look."""

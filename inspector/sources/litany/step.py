@@ -33,7 +33,7 @@ class StepFolder:
 
     def __init__(self, seq: int, response: str, before: str | None = None) -> None:
         self.seq = seq
-        self.folder = os.path.dirname(response)
+        self.folder = response.rpartition("/")[0]
         self._response = response
         self._before = before
         self._start_over()
@@ -123,6 +123,8 @@ def _with_outcomes(asked: tuple[Tool, ...], folder: str) -> tuple[Tool, ...]:
     if not unclaimed:
         return asked
     ids = {tool.id for tool in asked}
+    if ids == unclaimed and len(ids) == len(asked):
+        return tuple(_outcome(tool, f"{folder}/{tool.id}") for tool in asked)
     tools: list[Tool] = []
     for tool in asked:
         ran = tool.id in unclaimed

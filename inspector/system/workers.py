@@ -1,0 +1,69 @@
+"""Shares work between this process and forked copies of it.
+
+A `ProcessPoolExecutor` would add 40 ms, and pickle this process's share too.
+"""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from typing import BinaryIO, TypeVar
+
+_T = TypeVar("_T")
+_MOST_PROCESSES = 8
+_TICKETS = 256
+
+
+def spare_cores() -> int:
+    """Nought where forking is unsafe."""
+    if sys.platform != "linux" or threading.active_count() > 1:
+        return 0
+    return min(len(os.sched_getaffinity(0)), _MOST_PROCESSES) - 1
+
+
+def share_out(jobs: range, work: Callable[[int], _T], progress: Callable[[int], None]) -> dict[int, _T]:
+    """The results by job. Those of a worker that could not start, or that died, are missing."""
+    size = -(-len(jobs) // _TICKETS)
+    results = {}
+    with ExitStack() as stack:
+        # Whoever is free takes the next byte from this pipe, and with it a batch of jobs.
+        tickets, to_fill = os.pipe()
+        stack.callback(os.close, tickets)
+        os.write(to_fill, bytes(range(_TICKETS)))
+        os.close(to_fill)
+
+        def taken() -> Iterator[int]:
+            while ticket := os.read(tickets, 1):
+                yield from jobs[ticket[0] * size :][:size]
+
+        answers = []
+        with suppress(OSError):
+            for _ in range(spare_cores()):
+                answers.append(_fork(lambda: {job: work(job) for job in taken()}, stack))
+        for job in taken():
+            results[job] = work(job)
+            progress(job)
+        for answer in answers:
+            with suppress(EOFError, pickle.UnpicklingError):
+                results.update(pickle.load(answer))
+    return results
+
+
+def _fork(compute: Callable[[], object], stack: ExitStack) -> BinaryIO:
+    """Where its result will come. The stack ends it."""
+    read, write = os.pipe()
+    answer = stack.enter_context(open(read, "rb"))  # noqa: SIM115
+    with open(write, "wb") as sending:
+        if not (pid := os.fork()):
+            try:
+                answer.close()
+                pickle.dump(compute(), sending)
+                sending.flush()
+            finally:
+                os._exit(0)
+    stack.callback(os.waitpid, pid, 0)
+    stack.callback(os.kill, pid, signal.SIGKILL)
+    return answer
