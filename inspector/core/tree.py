@@ -63,7 +63,7 @@ def grow_tree(
     stalled_after: float = STALLED_AFTER,
     previous: Mapping[str, Conversation] | None = None,
 ) -> tuple[Conversation, ...]:
-    """`previous` spares judging again what cannot have changed."""
+    """`previous` spares judging again those whose record is the same."""
     placed = list(_depth_first(sorted(records, key=lambda record: (record.born, record.id))))
     heard_below: dict[int, float] = {}
     for at in range(len(placed) - 1, -1, -1):
@@ -77,7 +77,7 @@ def grow_tree(
         parent = None if above is None else tree[above]
         key = record.key
         old = previous.get(key) if previous else None
-        if old and old.record is record and record.steps and not old.running:
+        if old and old.record is record and record.steps:
             if parent is None and old.parent is None and not old.trouble_below:
                 tree.append(old)
                 continue

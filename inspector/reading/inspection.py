@@ -10,6 +10,9 @@ from inspector.reading.tracked import Tracked
 from inspector.sources.protocol import Place, Problem, StepReader
 from inspector.system.probe import Probe
 
+_AGEING = 0.5
+"""Seconds for which the verdict on a running conversation stands, though its ages go up."""
+
 
 class Inspection:
     def __init__(
@@ -26,6 +29,7 @@ class Inspection:
         self.problems: tuple[Problem, ...] = ()
         self._stalled_after = stalled_after
         self._grown: dict[str, Conversation] = {}
+        self._aged_at = 0.0
         self._owners: dict[str, Tracked] = {}
 
     def scan(self) -> Iterator[Tracked | None]:
@@ -51,7 +55,9 @@ class Inspection:
         """The chosen conversations, judged as of now."""
         owned = [(record, tracked) for tracked in self.tracked.values() for record in tracked.records]
         self._owners = {record.key: tracked for record, tracked in owned}
-        tree = grow_tree((record for record, _ in owned), self.clock(), self._stalled_after, self._grown)
+        if abs((now := self.clock()) - self._aged_at) >= _AGEING:
+            self._aged_at, self._grown = now, {key: each for key, each in self._grown.items() if not each.running}
+        tree = grow_tree((record for record, _ in owned), now, self._stalled_after, self._grown)
         self._grown = {each.key: each for each in tree}
         return self.choice.apply(tree)
 

@@ -4,6 +4,7 @@ File events are hints. A timer also checks what may change without one: a lock's
 """
 
 import heapq
+import math
 import os
 import sys
 import threading
@@ -24,6 +25,10 @@ _QUICK = 0.025
 # Seconds of each tick spent on feeds at rest, in turn.
 _SWEEP_WATCHING, _SWEEP_POLLING = 0.0002, 0.004
 _MOST_WATCHES = 4000
+_REST = 2
+"""However many feeds change at once, those out of focus get a third of the time, and leave the rest to the screen."""
+_LIVELY = 1.0
+"""For this long after a change, the feed in focus is polled: an event takes 40 ms to arrive."""
 
 
 class Monitor:
@@ -46,7 +51,7 @@ class Monitor:
         self._interested: dict[str, list[Tracked]] = {}
         self._scan: Iterator[Tracked | None] | None = None
         self._scan_cost = self._scanned_at = 0.0
-        self._scan_due = self._tick_due = self._watch_due = 0.0
+        self._scan_due = self._tick_due = self._watch_due = self._rested_at = 0.0
         self._watch_stale = True
         self._folders = 0
         for tracked in inspection.tracked.values():
@@ -81,7 +86,9 @@ class Monitor:
     def wait(self, at_most: float) -> None:
         """Sleep until there may be work. Any thread may `wake` us."""
         if not (self._scan or self._queued or self._hints):
-            self._wake.wait(max(0.0, min(at_most, min((self._tick_due, *self._due.values())) - time.monotonic())))
+            others = max(self._rested_at, min(self._due.values(), default=math.inf))
+            focus = self._due.get(self.focus, math.inf) if self.focus else math.inf
+            self._wake.wait(max(0.0, min(at_most, min(self._tick_due, others, focus) - time.monotonic())))
         self._wake.clear()
 
     def work(self, *, may_watch: bool = True) -> bool:
@@ -160,11 +167,13 @@ class Monitor:
         if self.focus in due:
             due.remove(self.focus)
             changed = self._update(self.focus, now + SLICE)
-        deadline = time.monotonic() + SLICE
-        for tracked in due:
-            changed |= self._update(tracked, deadline)
-            if time.monotonic() >= deadline:
-                break
+        if due and now >= self._rested_at:
+            deadline, start = time.monotonic() + SLICE, time.thread_time()
+            for tracked in due:
+                changed |= self._update(tracked, deadline)
+                if time.monotonic() >= deadline:
+                    break
+            self._rested_at = time.monotonic() + _REST * (time.thread_time() - start)
         return changed
 
     def _read_backlog(self) -> bool:
@@ -202,6 +211,8 @@ class Monitor:
             return max(self._pace, 2 * _QUICK) if self._polling or not tracked.settled else max(self._pace, _TICK)
         if tracked.behind:
             return 0.0
+        if tracked.active and time.monotonic() - self._read_at.get(tracked, 0.0) < _LIVELY:
+            return _QUICK / 2
         # macOS sends no event for a file that its writer keeps open.
         covered = self._watcher.covered if sys.platform == "linux" and not self._polling else None
         watched = covered and all(each in covered or not status(each) for each in tracked.feed.folders(True))
@@ -216,7 +227,7 @@ class Monitor:
     def _scan_on(self) -> bool:
         start, known, problems = time.monotonic(), len(self.inspection.tracked), self.inspection.problems
         if self._scan is None:
-            self._scan, self._scan_cost, self._scan_due = self.inspection.scan(), 0.0, float("inf")
+            self._scan, self._scan_cost, self._scan_due = self.inspection.scan(), 0.0, math.inf
         found = False
         for tracked in self._scan:
             if tracked:

@@ -1,6 +1,5 @@
 """The verdict, above the steps."""
 
-from textual.strip import Strip
 
 from inspector.core import labels, units
 from inspector.core.spans import Ink, Line, Span, clip, joined, width_of, wrap
@@ -8,7 +7,7 @@ from inspector.core.text import one_line
 from inspector.core.tree import Conversation
 from inspector.reading.live import Snapshot
 from inspector.tui import pictures
-from inspector.tui.pane import Inked
+from inspector.tui.pane import Inked, Picture
 
 _NOTHING_YET = "No conversations here yet. They will appear by themselves as soon as a run starts."
 _TO_LOOK_AROUND = "To see what that looks like, quit and run: yog-inspect --demo"
@@ -37,19 +36,16 @@ class Banner(Inked):
             lines = _fitted(conversation, snapshot, cells, most_lines)
         shape = conversation and conversation.key, cells, most_lines
         self._height = max(len(lines) + 1, self._height if shape == self._shape else 0)
-        if tuple(lines) != self._lines or shape != self._shape or aside:
-            self._lines, self._shape = tuple(lines), shape
-            self.refresh()
+        self._lines, self._shape = tuple(lines), shape
+        self.repaint()
         return self._height
 
-    def render_line(self, y: int) -> Strip:
+    def picture(self, y: int) -> Picture:
         if y == 0:
             # The goal gives way to what is on the right.
             room = self.size.width - width_of(self._aside) - 8
             return self.title_rule(clip(self._title, room) if room > 20 else self._title, self._aside)
-        return self.strip(
-            self.segments((Span(" "), *self._lines[y - 1]) if y <= len(self._lines) else ()), self.size.width
-        )
+        return Picture(self.segments((Span(" "), *self._lines[y - 1]) if y <= len(self._lines) else ()))
 
 
 def _fitted(conversation: Conversation, snapshot: Snapshot, cells: int, most: int) -> list[Line]:

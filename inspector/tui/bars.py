@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from textual import events
-from textual.strip import Strip
 
 from inspector.core import labels
 from inspector.core.spans import Ink, Line, Span, clip, fit, joined, width, width_of
 from inspector.reading.live import Snapshot
-from inspector.tui.pane import Inked
+from inspector.tui.pane import Inked, Picture
 
 Hint = tuple[str, str]
 """A key, and a word for it."""
@@ -26,9 +25,9 @@ class TopBar(Inked):
         if snapshot.tree is not self._tree or status != self._status:
             self._where, self._tree, self._status = where, snapshot.tree, status
             self._counts = labels.headcount([each for each in snapshot.tree if not each.is_chore])
-            self.refresh()
+            self.repaint()
 
-    def render_line(self, y: int) -> Strip:
+    def picture(self, y: int) -> Picture:
         name, cells = Span(" yog-inspect  ", Ink.STRONG), self.size.width
         right = joined((self._status, *self._counts))
         if width_of(right) + 24 > cells:
@@ -36,7 +35,7 @@ class TopBar(Inked):
         room = cells - width(name.text) - width_of(right) - 3
         where = labels.path_end(self._where, room)
         left = fit([name, Span(where, Ink.DIM)], cells - width_of(right) - 1) if room > -3 else []
-        return self.strip(self.segments(clip([*left, *right], cells)), cells)
+        return Picture(self.segments(clip([*left, *right], cells)))
 
 
 class KeyBar(Inked):
@@ -49,9 +48,9 @@ class KeyBar(Inked):
     def show(self, hints: Sequence[Hint], status: Line) -> None:
         if (hints, status) != (self._hints, self._status):
             self._hints, self._status = hints, status
-            self.refresh()
+            self.repaint()
 
-    def render_line(self, y: int) -> Strip:
+    def picture(self, y: int) -> Picture:
         hints, cells = list(self._hints), self.size.width
         line = [Span(" "), *clip(self._status, cells - 2), Span(" ")] if self._status else []
         while hints and width_of(line) + sum(width(key + word) + 3 for key, word in hints) > cells:
@@ -61,7 +60,7 @@ class KeyBar(Inked):
             line += (Span(f" {key} ", Ink.ACCENT), Span(f"{word} ", Ink.DIM))
             ends.append((width_of(line), _NAMES.get(key, key[-1])))
         self._ends = ends
-        return self.strip(self.segments(line), cells)
+        return Picture(self.segments(line))
 
     def on_click(self, event: events.Click) -> None:
         if key := next((key for end, key in self._ends if event.x < end), ""):

@@ -98,7 +98,7 @@ class Document(Pane):
     def click_on(self, y: int, times: int) -> None:
         if y < len(view := self._visible()):
             self._cursor, self._at_end = view[y], False
-            self.refresh()
+            self.repaint()
 
     def _scroll_to_position(self, top: Position) -> None:
         self._top, self._at_end = top, top >= self._last_top and top > (0, 0)
@@ -107,7 +107,7 @@ class Document(Pane):
 
     def _invalidate(self) -> None:
         self._view = None
-        self.refresh()
+        self.repaint(after_layout=self._goal is not None)
 
     def _rows(self, at: int) -> list[list[Segment]]:
         return lay_out(self.paragraphs[at]._replace(tag=None), self.inner_width, self.palette)

@@ -55,7 +55,7 @@ class Rows(Pane):
 
     def roll(self, by: int) -> None:
         self.top = max(0, min(self.top + by, self.count - self.room))
-        self.refresh()
+        self.repaint()
 
     def drag_to(self, share: float) -> None:
         self.roll(round(share * (self.count - self.room)) - self.top)
