@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -12,6 +13,8 @@ _ANY_MACHINE = {"database": None, "deadline": None, "suppress_health_check": lis
 settings.register_profile("quick", derandomize=True, max_examples=40, **_ANY_MACHINE)
 settings.register_profile("long", derandomize=False, max_examples=3000, **_ANY_MACHINE)
 settings.load_profile(os.environ.get("FUZZ", "quick"))
+# A shell starts a background job with Ctrl-C ignored, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

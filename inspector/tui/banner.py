@@ -1,6 +1,5 @@
 """The verdict, above the steps."""
 
-
 from inspector.core import labels, units
 from inspector.core.spans import Ink, Line, Span, clip, joined, width_of, wrap
 from inspector.core.text import one_line

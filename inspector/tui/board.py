@@ -7,7 +7,7 @@ from textual.containers import Container
 from textual.geometry import Size
 from textual.widget import Widget
 
-from inspector.core import labels
+from inspector.core import labels, units
 from inspector.core.spans import Ink, Line, Span
 from inspector.core.text import one_line
 from inspector.reading.live import Snapshot, Wants
@@ -187,7 +187,7 @@ def _status(snapshot: Snapshot, wants: Wants) -> Line:
         return [Span(one_line("; ".join(snapshot.notices)), Ink.WARN)] if snapshot.notices else []
     here = (snapshot.shown and snapshot.shown.key, snapshot.step and snapshot.step.seq)
     at = next((at for at, match in enumerate(found.matches, 1) if match[:2] == here), None)
-    count = f"{at:,} of {len(found.matches):,} steps" if at else f"in {len(found.matches):,} steps"
+    count = f"{f'{at:,} of' if at else 'in'} {units.plural(len(found.matches), 'step')}"
     progress = f", searching {found.progress:.0%}" if found.progress < 1 else ""
     return [
         Span(f"“{one_line(found.query, 24)}” {count if found.matches or progress else 'not found'}{progress}", Ink.WARN)

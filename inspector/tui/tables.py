@@ -71,6 +71,7 @@ class ErrorList(Rows):
 
     def reset(self) -> None:
         self._findings, self._placed = (), False
+        self.place(0, 0, same_row=False)
 
     def show(self, findings: Sequence[Finding], progress: float, near: Conversation | None) -> None:
         """At first the cursor is on the first error that stands, in or below the conversation that it was `near`."""

@@ -113,7 +113,7 @@ def test_it_outlasts_a_hand_over(workspace, driver, program):
     line_with("complete", following := program.start("follow", workspace))
     driver.close(agent.lock).do("time.sleep(0.05)").lock(agent.lock).stream(agent, answer("The end.")).kill()
     rest = following.stdout.read().decode()
-    assert ("The end." in rest, "killed" in rest, following.wait()) == (True, False, 0)
+    assert ("The end." in rest, "killed" in rest, following.wait(30)) == (True, False, 0)
 
 
 def test_verdicts_forever_prints_a_line_for_each_change(workspace, driver, program):
@@ -126,7 +126,7 @@ def test_verdicts_forever_prints_a_line_for_each_change(workspace, driver, progr
     workspace.agent("Later", failure())
     assert "Overloaded" in line_with("[Later] ✗ failed: ", following)
     following.send_signal(signal.SIGINT)
-    assert (following.wait(), following.stderr.read()) == (130, b"")
+    assert (following.wait(30), following.stderr.read()) == (130, b"")
 
 
 def test_json_is_one_event_a_line_and_the_verdict_is_last(workspace, program):
@@ -151,7 +151,7 @@ def test_a_pipe_is_live_until_it_closes(program, rest, code):
     line_with("wc -l", following)
     following.stdin.write(data[cut:] * rest)
     following.stdin.close()
-    assert following.wait() == code
+    assert following.wait(30) == code
 
 
 def test_at_the_inotify_limit_it_polls_and_says_so(workspace, driver, program):
@@ -174,13 +174,13 @@ class TestWait:
         assert (timed_out.returncode, waiting.poll()) == (7, None)
         assert "still running after 3 s" in timed_out.stderr
         driver.write(agent.response(), failure(401)).kill()
-        assert waiting.wait() == 1
+        assert waiting.wait(30) == 1
 
     def test_a_driver_that_was_only_just_started_may_appear_late(self, workspace, driver, program):
         agent = workspace.agent("A", answer())
         waiting = program.start("check", "--wait", workspace)
         driver.do("time.sleep(1.4)").lock(agent.lock).stream(agent, failure()).kill()
-        assert waiting.wait() == 1
+        assert waiting.wait(30) == 1
 
     @pytest.mark.parametrize(("trouble", "code"), [("failure", 1), ("stall", 7)])
     def test_fail_fast_returns_while_something_still_runs(self, workspace, driver, program, trouble, code):

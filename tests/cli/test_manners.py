@@ -110,7 +110,7 @@ def test_a_closed_pipe_ends_it_quietly(workspace, program, driver, command):
     driver.lock(workspace.agent("A", asking()).lock)
     process = program.start(command, workspace)
     process.stdout.close()
-    assert (process.wait(), process.stderr.read()) == (141, b"")
+    assert (process.wait(30), process.stderr.read()) == (141, b"")
 
 
 def test_a_full_disk_is_reported(workspace, program):

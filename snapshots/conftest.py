@@ -1,0 +1,55 @@
+import time
+
+import pytest
+
+from inspector.reading import inspection
+from tests.support.driver import Driver
+from tests.support.litany import Workspace
+from tests.support.screen import Operator, app_for
+
+THEN = 1_790_000_000
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    workspace = Workspace(tmp_path / "shop")
+    workspace.then = THEN
+    return workspace
+
+
+@pytest.fixture
+def driver():
+    yield (driver := Driver())
+    driver.kill()
+
+
+@pytest.fixture
+def time_zone():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "UTC")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+@pytest.fixture
+def looks_right(snap_compare, workspace, monkeypatch, time_zone):
+    """Compares the screen on `workspace` after some keys, as of a fixed time and as if it lay in a fixed place."""
+    grow_tree, real = inspection.grow_tree, str(workspace.path.resolve())
+
+    def moved(record):
+        resume, tell = ([word.replace(real, "/srv/shop") for word in words] for words in record.commands[:2])
+        return record._replace(commands=record.commands._replace(resume=tuple(resume), tell=tuple(tell)))
+
+    monkeypatch.setattr(inspection, "grow_tree", lambda records, *rest: grow_tree(map(moved, records), *rest))
+    monkeypatch.delenv("NO_COLOR", raising=False)
+
+    def compare(*keys, size=(120, 32), light=False):
+        async def operate(pilot):
+            await (operator := Operator(pilot)).settles()
+            await operator.presses(*keys)
+
+        app = app_for(workspace, "/srv/shop", light, clock=lambda: THEN + 3)
+        return snap_compare(app, terminal_size=size, run_before=operate)
+
+    return compare

@@ -1,0 +1,78 @@
+import pytest
+
+from tests.support.litany import START, answer, failure, say, unfinished
+
+THOUGHT = say("A missing cent smells like integer division.", kind="thinking", index=1)
+PLAN = "The failing test rounds each share down, so the last cent is lost when"
+
+
+@pytest.fixture
+def agent(workspace):
+    agent = workspace.agent("FixCheckout")
+    return agent.ran("pytest -x", "1 failed, 3 passed\n", 1, "First I'll reproduce it.").ran("cat shop/money.py")
+
+
+@pytest.fixture
+def family(workspace, agent):
+    agent.step(failure(529) + answer("Fixed. `split` now hands out the **leftover cents**."))
+    workspace.agent("ReadDocs", answer("The first payers get them."), parent=agent).mark("returned")
+    workspace.agent("RunTests", parent=agent).ran("pytest tests/slow").step(failure(401, "Invalid API key"))
+    workspace.agent("Compactor", answer(), parent=agent).role("compactor")
+    workspace.agent("MigrateDb", unfinished("I will add the column as nullable first, and then"))
+    workspace.agent("TidyImports", answer("Imports are sorted in 9 files."))
+
+
+def test_a_live_run(looks_right, agent, driver):
+    driver.lock(agent.lock).open(agent.step(unfinished(PLAN).replace(START, START + THOUGHT)))
+    assert looks_right()
+
+
+def test_a_retry(looks_right, agent, driver):
+    attempts = failure(529) + failure(429, "Rate limit exceeded", retry_after_seconds=20)
+    driver.lock(agent.lock).open(agent.step(attempts))
+    assert looks_right("2")
+
+
+def test_a_failure(looks_right, agent):
+    agent.step(failure(400, "prompt is too long: 240312 tokens > 200000 maximum"))
+    assert looks_right()
+
+
+def test_a_kill(looks_right, agent):
+    agent.step(unfinished(PLAN))
+    assert looks_right()
+
+
+def test_an_output_limit(looks_right, agent):
+    agent.step(answer(PLAN, "length"))
+    assert looks_right()
+
+
+def test_an_empty_workspace(looks_right):
+    assert looks_right(size=(80, 24))
+
+
+@pytest.mark.parametrize("keys", ["", "c"], ids=["steps", "conversations"])
+def test_80_by_24(looks_right, family, keys):
+    assert looks_right(*keys, size=(80, 24))
+
+
+def test_the_light_theme(looks_right, family):
+    assert looks_right(light=True)
+
+
+VIEWS = {
+    "tools": "k3",
+    "request": "k4",
+    "evidence": "v",
+    "errors": "e",
+    "summary": "s",
+    "transcript": "KKtz",
+    "search": (*"/money", "enter"),
+    "help": "?",
+}
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_view(looks_right, family, view):
+    assert looks_right(*VIEWS[view])

@@ -1,0 +1,80 @@
+"""The manual says what the product does."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import inspector
+from inspector.tui.keys import ALL_KEYS
+from tests.support import recordings
+from tests.support.litany import answer, failure
+from tests.support.program import COMMAND, PRINTED
+
+ROOT = Path(__file__).parent.parent
+PAGES = {path: path.read_text() for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+COMMANDS, SCREEN, JUDGING = (PAGES[ROOT / f"docs/{name}.md"] for name in ("commands", "screen", "judging"))
+
+
+def examples(language):
+    return re.findall(rf"```{language}\n(.*?)```", COMMANDS, re.DOTALL)
+
+
+@pytest.fixture
+def run(workspace, program):
+    workspace.agent("FixCheckout").ran().step(failure(529) + answer())
+    shutil.copy(recordings.STREAMS["claude-stream"], workspace.path.parent / "capture.jsonl")
+    env = program.env | {"PATH": f"{COMMAND.parent}:{program.env['PATH']}"}
+
+    def run(*words):
+        return subprocess.run(words, cwd=workspace.path.parent, env=env, capture_output=True, text=True, check=True)
+
+    return run
+
+
+@pytest.mark.parametrize("line", "".join(examples("sh")).splitlines())
+def test_a_shell_example_runs(run, line):
+    if "jq" not in line:
+        assert run("sh", "-c", line).stdout
+    elif shutil.which("jq", path="/bin:/usr/bin"):
+        assert run("sh", "-c", line).stdout == "FixCheckout\t2\t2\tcomplete\n"
+    else:
+        pytest.skip("jq is not installed")
+
+
+def test_the_python_example_runs(run):
+    (example,) = examples("python")
+    printed = run(sys.executable, "-c", example).stdout
+    assert printed.startswith("FixCheckout finished Finished")
+    assert printed.endswith("  2 complete 2 None\n")
+
+
+def test_the_options_are_those_of_help(program):
+    helped = "".join(program(*command, "--help").stdout for command in ((), *zip(PRINTED)))
+    assert set(re.findall(r"(?<=[ `])--[a-z][a-z-]+", COMMANDS)) == set(re.findall(r"(?<= )--[a-z-]+", helped))
+
+
+@pytest.mark.parametrize("command", ["list", "steps", "check", "errors", "summary"])
+def test_the_json_has_the_keys_that_are_promised(run, command):
+    (row,) = re.findall(rf"^\| `{command}` \|(.*)\|$", COMMANDS.partition("## JSON")[2], re.MULTILINE)
+    printed = run(COMMAND, command, "ws", "--json").stdout
+    assert [key for key in re.findall(r"`(\w+)`", row) if f'"{key}":' not in printed] == []
+
+
+def test_the_keys_are_those_of_the_help_page():
+    listed = re.findall(r"^\| `(.*?)` \| (.*) \|$", SCREEN.partition("## Keys")[2], re.MULTILINE)
+    assert listed == [(key.shown, key.does) for key in ALL_KEYS]
+
+
+@pytest.mark.parametrize("name", ["Framing", "Ending", "StopReason", "State", "Verdict", "Cause"])
+def test_every_word_is_explained(name):
+    assert [word for word in getattr(inspector, name) if f"`{word}`" not in JUDGING] == []
+
+
+def test_links_lead_somewhere():
+    links = [path.parent / link for path, text in PAGES.items() for link in re.findall(r"\]\(([^)#]+)", text)]
+    assert links
+    assert [link for link in links if not link.exists()] == []
