@@ -59,6 +59,18 @@ class Snapshot(NamedTuple):
     """The share of the wanted reading that is done."""
     notices: tuple[str, ...] = ()
 
+    def ahead_to(self, wants: Wants) -> "Snapshot":
+        """For a key that is typed before the last one's answer: on the wanted step, with no other's detail."""
+        shown = self.shown
+        if wants.key is None or shown is None or (wants.key, wants.seq) == (self.wants.key, self.wants.seq):
+            return self
+        shown = next((each for each in self.tree if each.key == wants.key), shown)
+        step = _step_of(shown, wants)
+        if shown is self.shown and step is self.step:
+            return self
+        entries = self.transcript if shown is self.shown else None
+        return self._replace(shown=shown, step=step, detail=None, request=None, raw=None, transcript=entries)
+
 
 class LiveReader:
     def __init__(self, inspection: Inspection, *, poll: bool = False) -> None:
@@ -134,7 +146,7 @@ class LiveReader:
             urgent = True
         shown = self._shown(wants)
         self._monitor.attend_to(self._inspection.owner(shown) if shown else None)
-        step = self._step_of(shown, wants)
+        step = _step_of(shown, wants)
         urgent |= self._advance_step(shown, step, wants) | self._advance_transcript(shown, wants)
         self._unposted |= self._advance_search(wants) or urgent
         if self._unposted and (urgent or now - self._posted_at > _BACKGROUND_FRAME):
@@ -172,12 +184,6 @@ class LiveReader:
         if wants.key is None and self.latest.wants.key is not None:
             self._choose()
         return self._by_key.get(wants.key or "") or self._by_key.get(self._auto or "")
-
-    def _step_of(self, shown: Conversation | None, wants: Wants) -> Step | None:
-        if shown is None or not shown.steps or not shown.record.numbered:
-            return None
-        seq = wants.seq if wants.key else shown.record.pointed_at
-        return (shown.step(seq) if seq is not None else None) or shown.steps[-1]
 
     def _advance_step(self, shown: Conversation | None, step: Step | None, wants: Wants) -> bool:
         if shown is None or step is None or not shown.record.progress:
@@ -260,3 +266,10 @@ class LiveReader:
         if shown is None or wants.reports == self.latest.report[0]:
             return self.latest.report
         return wants.reports, post_mortem(gather(self._inspection, shown), now)
+
+
+def _step_of(shown: Conversation | None, wants: Wants) -> Step | None:
+    if shown is None or not shown.steps or not shown.record.numbered:
+        return None
+    seq = wants.seq if wants.key else shown.record.pointed_at
+    return (shown.step(seq) if seq is not None else None) or shown.steps[-1]

@@ -61,6 +61,8 @@ class Browser(Screen[None]):
         return not self._prompting
 
     def receive(self, snapshot: Snapshot) -> None:
+        if snapshot is self.snapshot:
+            return
         if snapshot.report != self.snapshot.report:
             self._copy("the post-mortem", snapshot.report[1])
         self.snapshot = snapshot

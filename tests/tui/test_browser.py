@@ -59,7 +59,7 @@ async def test_search_goes_to_the_first_mention_and_on_to_the_next(runs, operato
 def test_keys_typed_ahead_keep_their_order(runs, program):
     with program.terminal(runs, size=(120, 40)) as terminal:
         terminal.wait_for("Bad key")
-        terminal.press("Kkk3/quit")
+        terminal.press("Kg3/quit")
         terminal.wait_for("def split")
         terminal.press("\r")
         terminal.wait_for("“quit” not found")
