@@ -150,7 +150,7 @@ def open_path(
     chosen = read_once(inspection, Depth.WHOLE)
     return Reading(
         conversations=tuple(map(publish_conversation, chosen)),
-        exit_code=tree.exit_code(chosen, strict=strict),
+        exit_code=inspection.exit_code(chosen, strict=strict),
         problems=tuple(f"{problem.path}: {problem.cause}" for problem in inspection.problems),
     )
 

@@ -11,7 +11,8 @@ from inspector.core.choice import InspectError, choices
 from inspector.core.errors import find_errors
 from inspector.core.record import Step
 from inspector.core.summary import condense, summarise, summarise_by
-from inspector.core.tree import Conversation, counted, exit_code
+from inspector.core.tree import Conversation, counted
+from inspector.core.vocabulary import EXIT_USAGE
 from inspector.reading.inspection import Inspection
 from inspector.reading.once import Send, read_once, whole
 from inspector.reading.post_mortem import gather
@@ -65,7 +66,7 @@ def steps(inspection: Inspection, options: Namespace, out: Output) -> int:
 
 def check(inspection: Inspection, options: Namespace, out: Output) -> int:
     tree = _read(inspection, out, Depth.NEWEST)
-    return print_verdicts(tree, exit_code(tree, strict=options.strict), options, out)
+    return print_verdicts(tree, inspection.exit_code(tree, strict=options.strict), options, out)
 
 
 def print_verdicts(tree: Sequence[Conversation], code: int, options: Namespace, out: Output) -> int:
@@ -74,7 +75,7 @@ def print_verdicts(tree: Sequence[Conversation], code: int, options: Namespace, 
         keys = {each.key for each in those_that_count}
         verdicts = [documents.verdict(each) | {"counts": each.key in keys} for each in tree if each.judgement]
         _print_json(out, {"exit_code": code, "conversations": verdicts})
-    else:
+    elif tree or code != EXIT_USAGE:
         tables.print_check(out, tree, those_that_count)
     return code
 

@@ -59,14 +59,14 @@ class Printer:
 
     def __init__(self, out: Output) -> None:
         self._out = out
-        self._pieces: dict[str, list[str]] = {}
+        self._pieces: dict[str, tuple[Event, list[str]]] = {}
 
     def event(self, event: Event) -> None:
         key = event.conversation.key
         if event.what is Happening.TEXT:
-            self._pieces.setdefault(key, []).append(event.text)
+            self._pieces.setdefault(key, (event._replace(text=""), []))[1].append(event.text)
         elif event.what is Happening.BLOCK_END:
-            self._block(event, "".join(self._pieces.pop(key, ())))
+            self._block(event, "".join(self._pieces.pop(key, (event, []))[1]))
         else:
             self._line(event)
 
@@ -81,6 +81,9 @@ class Printer:
             self._out.lines(([Span("○ empty: no conversation appeared.", Ink.WARN)],))
 
     def flush(self, *, last: bool = False) -> None:
+        while last and self._pieces:
+            event, pieces = self._pieces.popitem()[1]
+            self._block(event._replace(cut=True), "".join(pieces))
         self._out.flush()
 
     def _line(self, event: Event) -> None:

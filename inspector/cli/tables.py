@@ -1,5 +1,6 @@
 """What the commands print for people."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from inspector.cli.output import Output
@@ -23,11 +24,13 @@ def _dim(text: str) -> Line:
 
 def print_list(out: Output, tree: Sequence[Conversation], now: float, *, with_chores: bool) -> None:
     shown = [each for each in tree if with_chores or not each.is_chore]
+    names = Counter(each.record.label for each in shown)
     projects: dict[str, list[list[Line]]] = {}
     for project, families in triage(shown).items():
         rows = projects[project] = []
         for family in families:
-            rows += (_list_row(each, stem, now) for each, stem in zip(family, labels.branches(family), strict=True))
+            for each, stem in zip(family, labels.branches(family), strict=True):
+                rows.append(_list_row(each, stem, now, with_id=not stem and names[each.record.label] > 1))
     every = [row for rows in projects.values() for row in rows]
     columns = (
         [
@@ -57,10 +60,11 @@ def print_list(out: Output, tree: Sequence[Conversation], now: float, *, with_ch
     out.paragraph(joined((*labels.headcount(shown), chores)))
 
 
-def _list_row(conversation: Conversation, stem: str, now: float) -> list[Line]:
+def _list_row(conversation: Conversation, stem: str, now: float, *, with_id: bool) -> list[Line]:
     record = conversation.record
+    lead = f"{one_line(record.id)[:8]} " if with_id and record.id != record.label else stem
     return [
-        [Span(stem, Ink.DIM), Span(one_line(record.label, 48))],
+        [Span(lead, Ink.DIM), Span(one_line(record.label, 48))],
         labels.verdict_label(conversation),
         _dim(record.source),
         [Span(units.UNKNOWN if conversation.running else units.ago(record.last_activity_at, now))],
@@ -98,7 +102,7 @@ def print_check(out: Output, tree: Sequence[Conversation], counted: Sequence[Con
         if (judgement := each.judgement) is None or (each.is_chore and each.key not in counts):
             continue
         cause = _dim(labels.words(judgement.cause)) if judgement.cause else []
-        aside = _dim("does not count") if each.key not in counts and each.needs_attention else []
+        aside = _dim("counts only with --strict") if each.key not in counts and each.needs_attention else []
         out.paragraph(joined((labels.verdict_label(each), _trail(each), cause, labels.trouble_below(each), aside)))
         for said, ink in ((judgement.message, Ink.PLAIN), (judgement.warning, Ink.WARN), (judgement.advice, Ink.PLAIN)):
             if said:
@@ -114,7 +118,7 @@ def print_check(out: Output, tree: Sequence[Conversation], counted: Sequence[Con
 
 def print_errors(out: Output, findings: Sequence[Finding]) -> None:
     if not findings:
-        out.paragraph(_dim("No errors."))
+        out.paragraph(_dim("No errors: no attempt at any call has failed."))
         return
     rows = [labels.finding_cells(each) for each in findings]
     table = Table(labels.finding_columns(rows), out.width or _IN_A_PIPE)

@@ -9,8 +9,9 @@ from contextlib import closing
 from inspector.cli.commands import print_verdicts
 from inspector.cli.narration import JsonPrinter, Printer, StreamingPrinter
 from inspector.cli.output import Output
-from inspector.core.tree import Conversation, counted, exit_code, worst
-from inspector.core.vocabulary import EXIT_CODES, Cause, Verdict
+from inspector.core.choice import InspectError
+from inspector.core.tree import Conversation, counted, worst
+from inspector.core.vocabulary import EXIT_CODES, EXIT_USAGE, Cause, Verdict
 from inspector.reading.events import Narrator
 from inspector.reading.inspection import Inspection
 from inspector.reading.monitor import Monitor
@@ -30,20 +31,24 @@ def _trees(monitor: Monitor, vigil: Vigil, out: Output) -> Iterator[Sequence[Con
         yield tree
 
 
+def _check_still_there(vigil: Vigil) -> None:
+    if vigil.lost:
+        raise InspectError(f"{vigil.lost.record.path}: it was moved or deleted while we watched")
+
+
 def wait(inspection: Inspection, options: Namespace, out: Output, input_ended: Callable[[], bool] | None) -> int:
     deadline = time.monotonic() + (math.inf if options.timeout is None else options.timeout)
     with closing(Monitor(inspection, poll=options.poll)) as monitor:
         vigil = Vigil(monitor, GRACE, input_ended)
         for tree in _trees(monitor, vigil, out):
-            code = exit_code(tree, strict=options.strict)
+            code = inspection.exit_code(tree, strict=options.strict)
             in_trouble = any(each.needs_attention for each in counted(tree, strict=options.strict))
             if vigil.is_over or (options.fail_fast and in_trouble and not vigil.in_grace):
                 break
-            if time.monotonic() >= deadline:
-                if not vigil.is_still:
-                    out.warn(f"still running after {options.timeout:g} s")
-                    code = EXIT_CODES[Verdict.RUNNING]
-                break
+            if time.monotonic() >= deadline and not vigil.is_still:
+                out.warn(f"still running after {options.timeout:g} s")
+                return print_verdicts(tree, EXIT_CODES[Verdict.RUNNING], options, out)
+    _check_still_there(vigil)
     return print_verdicts(tree, code, options, out)
 
 
@@ -75,7 +80,8 @@ def follow(inspection: Inspection, options: Namespace, out: Output, input_ended:
                 printer.flush()
         finally:
             printer.flush(last=True)
-    return _conclude(printer, tree, told or {}, options)
+    _check_still_there(vigil)
+    return _conclude(printer, tree, told or {}, options, inspection.exit_code(tree, strict=options.strict))
 
 
 def _standing(conversation: Conversation) -> Standing:
@@ -99,7 +105,9 @@ def _changes(
                 yield each
 
 
-def _conclude(printer: Printer, tree: Sequence[Conversation], told: dict[str, Standing], options: Namespace) -> int:
+def _conclude(
+    printer: Printer, tree: Sequence[Conversation], told: dict[str, Standing], options: Namespace, code: int
+) -> int:
     """The verdict that decides the exit code comes last."""
     those_that_count = counted(tree, strict=options.strict)
     verdict = worst(those_that_count)
@@ -107,8 +115,10 @@ def _conclude(printer: Printer, tree: Sequence[Conversation], told: dict[str, St
     for each in tree:
         if each is not deciding and told.get(each.key) != _standing(each) and not each.is_chore:
             printer.verdict(each)
+    if code == EXIT_USAGE and deciding is None:
+        return code
     if deciding is None or verdict is Verdict.EMPTY:
         printer.nothing(deciding)
     elif options.json or not options.verdicts or told.get(deciding.key) != _standing(deciding):
-        printer.verdict(deciding, EXIT_CODES[verdict])
-    return EXIT_CODES[verdict]
+        printer.verdict(deciding, code)
+    return code

@@ -33,9 +33,9 @@ def find(tree: Sequence[Conversation], wanted: str) -> Conversation:
     folded = wanted.casefold()
     tests: tuple[Callable[[Conversation], bool], ...] = (
         lambda each: each.record.id == wanted,
-        lambda each: each.record.name == wanted,
-        lambda each: each.record.name.casefold() == folded,
-        lambda each: each.record.id.startswith(wanted) or each.record.name.casefold().startswith(folded),
+        lambda each: each.record.label == wanted,
+        lambda each: each.record.label.casefold() == folded,
+        lambda each: each.record.id.startswith(wanted) or each.record.label.casefold().startswith(folded),
     )
     for test in tests:
         matches = [each for each in tree if test(each)]
@@ -53,7 +53,8 @@ def find(tree: Sequence[Conversation], wanted: str) -> Conversation:
 def choices(conversations: Sequence[Conversation]) -> str:
     ids = [each.record.id for each in conversations]
     lines = [
-        f"{each.record.id}  {each.record.name}" + (f"  in {each.record.path}" if ids.count(each.record.id) > 1 else "")
+        f"{each.record.id}  {each.record.name or each.record.alias}"
+        + (f"  in {each.record.path}" if ids.count(each.record.id) > 1 else "")
         for each in conversations[:_LISTED]
     ]
     if len(conversations) > _LISTED:

@@ -80,7 +80,11 @@ def upshot(conversation: Conversation) -> list[Span]:
         return []
     cause = [Span(words(judgement.cause), verdict_glyph(conversation).ink)] if judgement.cause else []
     record = conversation.record
-    if record.problem or (record.container and record.container.error):
+    if judgement.cause in (Cause.STALLED, Cause.RETRYING):  # It stands in place of the verdict.
+        cause = []
+    if judgement.cause is Cause.RETRYING and (error := steps[-1].tail.last_error):
+        said = [Span(one_line(error.brief), Ink.WARN)]
+    elif record.problem or (record.container and record.container.error):
         said = [Span(one_line(record.problem or judgement.message))]
     elif judgement.cause in (Cause.NO_RESPONSE, Cause.NO_CALLS) and record.stderr:
         said = [Span(one_line(record.stderr[1]))]

@@ -30,6 +30,8 @@ class Step(NamedTuple):
     damage: str | None = None
     is_read: bool = True
     in_flight: bool = False
+    blocks_are_whole: bool = False
+    """A finished call has all its blocks, so they say whether it asked for tools, whatever its stop reason."""
 
     @property
     def framing(self) -> Framing:
@@ -57,8 +59,8 @@ class Step(NamedTuple):
 
     @property
     def wants_next_step(self) -> bool:
-        asked = bool(self.tail.tools) or self.tail.stop_reason is StopReason.TOOL_USE
-        return asked and not self.is_turn
+        by_reason = self.tail.stop_reason is StopReason.TOOL_USE and not (self.blocks_are_whole and self.tail.text)
+        return (bool(self.tail.tools) or by_reason) and not self.is_turn
 
 
 class Tally(NamedTuple):
@@ -143,6 +145,8 @@ class Record(NamedTuple):
     project: str = ""
     title: str = ""
     """What it is about, where that is not its name."""
+    alias: str = ""
+    """What to call it if it has no name, where that tells more than its id."""
     parent: str | None = None
     born: float = 0.0
     steps: tuple[Step, ...] = ()
@@ -186,4 +190,4 @@ class Record(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.name or self.id
+        return self.name or self.alias or self.id

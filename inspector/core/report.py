@@ -10,7 +10,8 @@ from inspector.core.errors import find_errors
 from inspector.core.marks import Kind
 from inspector.core.record import Step
 from inspector.core.spans import plain
-from inspector.core.text import one_line, safe
+from inspector.core.text import one_line, safe, uncoloured
+from inspector.core.tools import NOT_STARTED
 from inspector.core.tree import Conversation
 
 _MARKUP = re.compile(r"([\\`*\[\]<>|~&$@]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|^#|#$)")
@@ -73,12 +74,13 @@ def _post_mortem(report: PostMortem, now: float) -> Iterator[str]:
         "Model": ", ".join(dict.fromkeys(step.tail.model for step in steps if step.tail.model)),
         "Last activity": units.utc(record.last_activity_at),
         "Tokens": labels.token_counts(conversation.tokens),
-        "Last tool call": next(
-            (f"{t.brief} ({labels.tool_outcome(t)})" for s in reversed(steps) for t in reversed(s.tail.tools)), None
-        ),
         "Records": labels.skipped_records((conversation,)),
     }
     yield "\n".join(f"- {name}: {inline(value)}" for name, value in facts.items() if value)
+    tools = [tool for step in steps[-100:] for tool in step.tail.tools]
+    if ran := next((tool for tool in reversed(tools) if tool.state not in NOT_STARTED), None):
+        yield f"The last tool that it ran ({labels.tool_outcome(ran)}):"
+        yield fenced(one_line(ran.brief))
     if steps:
         yield from _steps(conversation, now)
     if findings := list(find_errors((conversation,))):
@@ -159,7 +161,7 @@ def _step_in_full(conversation: Conversation, step: Step, detail: Detail, reques
         result = results.get(tool.id)
         yield f"## Tool {inline(tool.name)}: {labels.tool_outcome(tool, result)}"
         yield fenced((result and result.input) or asked.get(tool.id) or "{}", "json")
-        yield from (fenced(text) for text in ((result.output, result.stderr) if result else ()) if text)
+        yield from (fenced(uncoloured(text)) for text in ((result.output, result.stderr) if result else ()) if text)
     for name, log in detail.logs:
         yield f"## The end of {name}"
         yield fenced(log)

@@ -4,6 +4,7 @@ import re
 
 # C0 and C1 controls but tab and newline, the bidirectional controls, the Unicode line breaks, and surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m(?:\x1b\[K)?")
 
 
 def safe(text: str) -> str:
@@ -12,6 +13,11 @@ def safe(text: str) -> str:
     It maps one character at a time, CRLF aside, so text may be sanitised in pieces.
     """
     return text if text.isprintable() else _UNSAFE.sub(_spell, text.replace("\r\n", "\n"))
+
+
+def uncoloured(output: str) -> str:
+    """A program's output without its colour codes, which spelled out would swamp it. It is not yet safe."""
+    return _COLOUR.sub("", output)
 
 
 def one_line(text: str, limit: int = 400) -> str:

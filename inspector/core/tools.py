@@ -21,6 +21,9 @@ class ToolState(StrEnum):
     HELD = "held"
 
 
+NOT_STARTED = (ToolState.NOT_RUN, ToolState.QUEUED, ToolState.HELD, ToolState.DECLINED)
+
+
 class Tool(NamedTuple):
     """`input` is only the start of the input's JSON. `digest` stands for all of it, where a source has read that."""
 

@@ -45,7 +45,7 @@ class Agent:
         ago: float = 0,
         on_first_call: Callable[[], object] = lambda: None,
     ) -> None:
-        self._root, self._name, self._parent = Path(workspace), name, parent
+        self._root, self._name = Path(workspace), name
         self._clock = time.time() - ago if ago else None
         self._on_first_call = on_first_call
         birth = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime(self._now()))}-{zlib.crc32(name.encode()):08x}"

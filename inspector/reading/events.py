@@ -9,14 +9,13 @@ from inspector.core.detail import Block, Detail
 from inspector.core.marks import Kind
 from inspector.core.record import Step
 from inspector.core.tail import Attempt
-from inspector.core.tools import Tool, ToolState
+from inspector.core.tools import NOT_STARTED, Tool, ToolState
 from inspector.core.tree import Conversation
 from inspector.core.vocabulary import Framing
 from inspector.reading.monitor import SLICE, Monitor
 from inspector.sources.protocol import Depth, StepReader
 
 _WAITING = (ToolState.RUNNING, ToolState.QUEUED)
-_NOT_STARTED = (ToolState.NOT_RUN, ToolState.QUEUED, ToolState.HELD, ToolState.DECLINED)
 
 
 class Happening(StrEnum):
@@ -79,7 +78,7 @@ class _StepCursor:
             if step.framing is not self._framing:
                 self._framing = step.framing
                 yield event._replace(what=Happening.STEP_END)
-            if tail.whole or any(tool.state not in _NOT_STARTED for tool in tail.tools):
+            if tail.whole or any(tool.state not in NOT_STARTED for tool in tail.tools):
                 yield from self._tool_events(event, tail.tools)
 
     def _block(self, event: Event, at: int, is_over: bool) -> Iterator[Event]:
@@ -109,7 +108,7 @@ class _StepCursor:
             if tool.state is told or (tool.state in _WAITING and told not in (ToolState.QUEUED, ToolState.HELD)):
                 continue
             self._tools[tool.id] = tool.state
-            if told in _NOT_STARTED and tool.state not in _NOT_STARTED:
+            if told in NOT_STARTED and tool.state not in NOT_STARTED:
                 yield event._replace(what=Happening.TOOL_START, tool=tool)
             if tool.state not in _WAITING:
                 yield event._replace(what=Happening.TOOL_END, tool=tool)

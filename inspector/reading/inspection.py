@@ -4,8 +4,9 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 
 from inspector.core.choice import Choice
-from inspector.core.tree import Conversation, grow_tree
+from inspector.core.tree import Conversation, exit_code, grow_tree
 from inspector.core.verdict import STALLED_AFTER
+from inspector.core.vocabulary import EXIT_USAGE
 from inspector.reading.tracked import Tracked
 from inspector.sources.protocol import Place, Problem, StepReader
 from inspector.system.probe import Probe
@@ -30,6 +31,8 @@ class Inspection:
         self._stalled_after = stalled_after
         self._grown: dict[str, Conversation] = {}
         self._aged_at = 0.0
+        self._named_twice: set[str] = set()
+        """Feeds that several paths lead to, for which no one step is meant."""
         self._owners: dict[str, Tracked] = {}
 
     def scan(self) -> Iterator[Tracked | None]:
@@ -42,7 +45,9 @@ class Inspection:
                     problems.append(found)
                 elif found is None:
                     yield None
-                elif found.key not in present:
+                elif found.key in present:
+                    self._named_twice.add(found.key)
+                else:
                     present.add(found.key)
                     if found.key not in self.tracked or self.tracked[found.key].feed is not found:
                         self.tracked[found.key] = Tracked(found, self.probe)
@@ -54,12 +59,20 @@ class Inspection:
     def tree(self) -> Sequence[Conversation]:
         """The chosen conversations, judged as of now."""
         owned = [(record, tracked) for tracked in self.tracked.values() for record in tracked.records]
+        for at, (record, tracked) in enumerate(owned if self._named_twice else ()):
+            if record.pointed_at is not None and tracked.feed.key in self._named_twice:
+                owned[at] = record._replace(pointed_at=None), tracked
         self._owners = {record.key: tracked for record, tracked in owned}
         if abs((now := self.clock()) - self._aged_at) >= _AGEING:
             self._aged_at, self._grown = now, {key: each for key, each in self._grown.items() if not each.running}
         tree = grow_tree((record for record, _ in owned), now, self._stalled_after, self._grown)
         self._grown = {each.key: each for each in tree}
         return self.choice.apply(tree)
+
+    def exit_code(self, tree: Sequence[Conversation], *, strict: bool) -> int:
+        """What could not be read may have failed, so it is no success, and no proof that there was no output."""
+        code = exit_code(tree, strict=strict)
+        return EXIT_USAGE if self.problems and not (tree and code) else code
 
     def holds(self, conversation: Conversation) -> bool:
         return conversation.key in self._owners

@@ -186,11 +186,12 @@ class LiveReader:
         return self._by_key.get(wants.key or "") or self._by_key.get(self._auto or "")
 
     def _advance_step(self, shown: Conversation | None, step: Step | None, wants: Wants) -> bool:
-        if shown is None or step is None or not shown.record.progress:
+        if shown is None or (step is None and shown.steps) or not shown.record.progress:
             changed, self._step = self._step is not None, None
             return changed
-        if self._step is None or self._step.of != (shown.key, step.seq):
-            self._step = StepView(self._inspection, shown, step.seq)
+        seq = step.seq if step else None
+        if self._step is None or self._step.of != (shown.key, seq):
+            self._step = StepView(self._inspection, shown, seq)
         return self._step.advance(shown, step, wants.tab is Tab.REQUEST, wants.spot if wants.tab is Tab.RAW else None)
 
     def _advance_transcript(self, shown: Conversation | None, wants: Wants) -> bool:

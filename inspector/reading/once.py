@@ -29,7 +29,10 @@ def choose(inspection: Inspection, wanted: str | None, since: float | None, lock
     tree = read_once(inspection, Depth.GLANCE)
     if wanted is None and len(tree) != 1:
         raise InspectError(f"--lock needs one conversation, and there are {len(tree)}. Add -c:{choices(tree)}")
-    chosen = tree[0] if wanted is None else find(tree, wanted)
+    try:
+        chosen = tree[0] if wanted is None else find(tree, wanted)
+    except InspectError:  # A title, or a child, may be in the part of a file that a glance skips.
+        chosen = find(read_once(inspection, Depth.NEWEST), wanted or "")
     if lock is not None:
         inspection.owner(chosen).use_lock(os.path.realpath(lock))
     inspection.choice = Choice(chosen.key, since)

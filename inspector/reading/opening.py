@@ -7,7 +7,6 @@ from inspector.core.choice import InspectError
 from inspector.sources.protocol import Problem
 from inspector.sources.registry import SOURCES
 from inspector.sources.survey import Survey
-from inspector.system import files
 from inspector.system.probe import Probe
 
 SOURCE_NAMES = tuple(source.name for source in SOURCES)
@@ -56,7 +55,7 @@ def _open(path: str, sources: Collection[str], probe: Probe) -> Survey:
     for each in survey.scan():
         if isinstance(each, Problem):
             problem = problem or each
-        elif each is not None:
+        elif each is not None and survey.recognised:
             return survey
     if problem:
         way_out = " To read a pipe, give `-` and redirect it to standard input." if "a pipe" in problem.cause else ""
@@ -66,6 +65,4 @@ def _open(path: str, sources: Collection[str], probe: Probe) -> Survey:
         return survey
     if os.path.isfile(path) and not found.st_size:
         raise InspectError(f"{path}: the file is empty. {_looked_for()}")
-    if os.path.isfile(path) and files.read_start(path, 4).startswith((b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"PK\x03\x04")):
-        raise InspectError(f"{path}: the file is compressed. Unpack it first.")
     raise InspectError(unrecognised(path))

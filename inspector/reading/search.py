@@ -49,6 +49,9 @@ def search(inspection: Inspection, conversation: Conversation, query: str) -> It
 
 
 def _texts(step: Step, before: Step | None, detail: Detail, reader: StepReader) -> Iterator[tuple[Tab, str]]:
+    # A request is costly to read, and after a tool call it holds little but that tool's result.
+    if before is None or not before.wants_next_step:
+        yield from ((Tab.REQUEST, entry.text) for entry in reader.request().news if entry.role is not Role.TOOL_RESULT)
     blocks = shown_blocks(step, detail)
     yield from ((Tab.OUTPUT, block.text) for block in blocks if block.kind is not Kind.TOOL)
     yield from ((Tab.TOOLS, f"{block.name} {block.text}") for block in blocks if block.kind is Kind.TOOL)
@@ -58,6 +61,3 @@ def _texts(step: Step, before: Step | None, detail: Detail, reader: StepReader) 
         yield from ((Tab.ATTEMPTS, f"{error.brief} {error.text}") for error in attempt.errors)
     if step.no_response:
         yield from ((Tab.OUTPUT, said) for name, said in detail.logs if name == "stderr.log")
-    # A request is costly to read, and after a tool call it holds little but that tool's result.
-    if before is None or not before.wants_next_step:
-        yield from ((Tab.REQUEST, entry.text) for entry in reader.request().news if entry.role is not Role.TOOL_RESULT)

@@ -7,6 +7,8 @@ from inspector.core.detail import Detail, Entry, Role, shown_blocks
 from inspector.core.labels import step_trouble, tool_outcome
 from inspector.core.marks import Kind
 from inspector.core.record import Step
+from inspector.core.text import uncoloured
+from inspector.core.tools import ToolState
 from inspector.core.tree import Conversation
 from inspector.reading.inspection import Inspection
 from inspector.reading.monitor import SLICE
@@ -38,21 +40,35 @@ def transcript(inspection: Inspection, conversation: Conversation, settled: Sett
                 settled[step.seq] = step, tuple(entries)
             yield from settled[step.seq][1]
         return
-    # A format's own transcript does not say which step an entry is from, but a tool call's id does.
+    yield from _from_own(inspection, conversation, own)
+
+
+def _from_own(inspection: Inspection, conversation: Conversation, own: Iterator[Entry]) -> Iterator[Entry | None]:
+    """A format's own transcript holds only what succeeded, and only a tool call's id tells an entry's step."""
+    steps = conversation.steps
     step_of = {tool.id: step.seq for step in steps for tool in step.tail.tools}
-    mail = []
-    for entry in own:
-        if entry.role is Role.UNDELIVERED:
-            mail.append(_shortened(entry))
+    answered: set[str] = set()
+    mail: list[Entry] = []
+    speech: list[Entry] = []
+    for entry in map(_shortened, own):
+        if entry.role in (Role.UNDELIVERED, Role.TEXT, Role.THINKING):
+            (mail if entry.role is Role.UNDELIVERED else speech).append(entry)
+            yield None
+            continue
+        yield from (each._replace(step=step_of.get(entry.tool_id)) for each in (*speech, entry))
+        speech = []
+        if entry.role is Role.TOOL_RESULT:
+            answered.add(entry.tool_id)
+    yield from speech
+    if steps and inspection.holds(conversation):
+        newest = steps[-1]
+        if newest.in_flight or not newest.tail.attempts or newest.tail.error:
+            yield from _entries_of(inspection, conversation, newest, with_request=False)
         else:
-            yield _shortened(entry)._replace(step=step_of.get(entry.tool_id))
-    # It holds only the calls that succeeded.
-    if (
-        steps
-        and inspection.holds(conversation)
-        and (steps[-1].in_flight or not steps[-1].tail.attempts or steps[-1].tail.error)
-    ):
-        yield from _entries_of(inspection, conversation, steps[-1], with_request=False)
+            for tool in newest.tail.tools:
+                if tool.id not in answered and not tool.inner:
+                    title, is_bad = f"{tool.brief} ({tool_outcome(tool)})", tool.state is ToolState.UNANSWERED
+                    yield Entry(Role.NOTE, title, alarming=is_bad, step=newest.seq, tool_id=tool.id)
     yield from mail
 
 
@@ -83,6 +99,8 @@ def _said(step: Step, detail: Detail) -> Iterator[Entry]:
 
 def _shortened(entry: Entry) -> Entry:
     most = _MOST_TEXT.get(entry.role, _MOST_PROSE)
+    if entry.role is Role.TOOL_RESULT:
+        entry = entry._replace(text=uncoloured(entry.text))
     if len(entry.text) <= most:
         return entry
     return entry._replace(text=f"{entry.text[:most]}\n… {len(entry.text) - most:,} more characters are in its step")

@@ -13,7 +13,6 @@ from inspector.reading.monitor import SLICE
 from inspector.reading.raw import Page, Pager, page_of_text
 from inspector.reading.search import Match, search
 from inspector.reading.transcript import Settled, transcript
-from inspector.sources.protocol import StepReader
 
 
 class Spot(NamedTuple):
@@ -56,36 +55,52 @@ class _Paced:
         return True
 
 
+class _Evidence:
+    def __init__(self, conversation: Conversation) -> None:
+        self._evidence = conversation.judgement and conversation.judgement.evidence
+
+    def read(self, deadline: float) -> Detail:
+        return Detail(files=(self._evidence,) if self._evidence else ())
+
+    def request(self) -> Request:
+        return Request()
+
+
 class StepView:
     """The selected step's detail, its request and its raw bytes."""
 
-    def __init__(self, inspection: Inspection, conversation: Conversation, seq: int) -> None:
+    def __init__(self, inspection: Inspection, conversation: Conversation, seq: int | None) -> None:
+        """With no step, there is only the verdict's evidence."""
         self.of = conversation.key, seq
         self.detail = Detail(progress=0.0)
         self.request: Request | None = None
         self.raw: Raw | None = None
         self.paging = _Paced()
-        self._reader: StepReader = inspection.open_step(conversation, seq, bounded=True)
+        self._reader = _Evidence(conversation) if seq is None else inspection.open_step(conversation, seq, bounded=True)
         self._record: object = None
         self._spot: Spot | None = None
         self._pager: Pager | None = None
 
-    def advance(self, conversation: Conversation, step: Step, wants_request: bool, spot: Spot | None) -> bool:
+    def advance(self, conversation: Conversation, step: Step | None, wants_request: bool, spot: Spot | None) -> bool:
         """Whether anything changed."""
         changed = conversation.record is not self._record or self.detail.progress < 1
         if changed:
             self._record, self.detail = conversation.record, self._reader.read(time.monotonic() + SLICE)
         # A request that is caught half written is read again.
-        if wants_request and (self.request is None or (changed and (self.request.problem or not step.tail.history))):
+        if (
+            wants_request
+            and step
+            and (self.request is None or (changed and (self.request.problem or not step.tail.history)))
+        ):
             self.request, changed = self._reader.request(), True
         if spot is not None:
             afresh, self._spot = spot != self._spot, spot
-            changed |= self.paging.advance(self.detail, self._turn_to(spot, step), afresh=afresh)
+            changed |= self.paging.advance(self.detail, self._turn_to(spot, step.path if step else ""), afresh=afresh)
         else:
             self._spot, self.paging = None, _Paced()
         return changed
 
-    def _turn_to(self, spot: Spot, step: Step) -> Generator[None, None, None]:
+    def _turn_to(self, spot: Spot, step_path: str) -> Generator[None, None, None]:
         files, rows = list(self.detail.files), self.detail.rows
         if isinstance(spot.file, Evidence):
             known = [at for at, each in enumerate(files) if each.path == spot.file.path]
@@ -97,10 +112,9 @@ class StepView:
         if at < len(files):
             path, line = files[at]
             if self._pager is None or self._pager.path != path:
-                folder = os.path.dirname(step.path) + "/"
-                self._pager = Pager(
-                    path, path.removeprefix(folder) if path.startswith(folder) else os.path.basename(path)
-                )
+                folder = f"{os.path.dirname(step_path or path)}/"
+                name = path.removeprefix(folder) if path.startswith(folder) else os.path.basename(path)
+                self._pager = Pager(path, name)
             page = yield from self._pager.page(spot.page, line)
         else:
             page, line = page_of_text(*rows[at - len(files)]) if rows else Page("nothing was recorded"), None

@@ -17,6 +17,8 @@ _REJUDGE = 0.1
 class Vigil:
     def __init__(self, monitor: Monitor, grace: float, input_ended: Callable[[], bool] | None = None) -> None:
         self.running = False
+        self.lost: Conversation | None = None
+        """One of those that were there, if all have vanished from disk."""
         self._monitor, self._input_ended = monitor, input_ended
         self._ran_at = time.monotonic()
         self._grace_ends = self._ran_at + grace
@@ -42,7 +44,7 @@ class Vigil:
     def trees(self) -> Iterator[Sequence[Conversation]]:
         """The tree, whenever it changes and a few times a second besides. The first is fully read."""
         monitor, inspection = self._monitor, self._monitor.inspection
-        due, began = 0.0, False
+        due, began, seen = 0.0, False, self.lost
         while True:
             changed = monitor.work()
             now = time.monotonic()
@@ -55,7 +57,10 @@ class Vigil:
                 self._ready = monitor.caught_up and not undecided
                 was_running, self.running = self.running, any(each.running for each in tree)
                 if self.running or was_running:
-                    self._ran_at = self._grace_ends = now
+                    self._ran_at = now
+                # A capture that stayed empty has not vanished.
+                seen = next((each for each in tree if each.steps), seen)
+                self.lost = None if tree else seen
                 if self._input_ended and not self._input_ended():
                     self._ran_at = now
                 if began := began or self._ready:

@@ -88,6 +88,8 @@ class Head(NamedTuple):
 
     data: bytes
     rows: Sequence[Json]
+    reached_by: str = ""
+    """The path that was searched, with its links as the operator named them."""
 
 
 class Source(NamedTuple):

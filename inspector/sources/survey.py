@@ -1,11 +1,14 @@
 """Finds the conversations under a path, recognising each file and folder by its content."""
 
+import errno
 import os
+import re
 import time
 from collections.abc import Collection, Iterable, Iterator
 
 from inspector.sources.protocol import Found, Head, Place, Problem, Source
 from inspector.sources.registry import SOURCES
+from inspector.sources.unwritten import Unwritten
 from inspector.system import files
 from inspector.system.files import Listing
 from inspector.system.jsonish import parse
@@ -19,6 +22,13 @@ _MOST_FOLDERS = 20_000
 _HEAD_LINES = 60
 _HEAD_SIZES = (4 << 10, 64 << 10, 1 << 20)
 _STILL_BEING_WRITTEN = 60.0
+_ONE_A_LINE = "but a capture has one record a line. Convert it with"
+_MISHAPS = (
+    (re.compile(rb"\x1f\x8b|\x28\xb5\x2f\xfd|PK\x03\x04"), "is compressed. Unpack it first"),
+    (re.compile(rb"\{.*\}\r\{"), "is split by bare carriage returns. Convert it with `tr '\\r' '\\n'`"),
+    (re.compile(rb'\s*\[\s*\{\s*"'), f"is one JSON array, {_ONE_A_LINE} `jq -c '.[]'`"),
+    (re.compile(rb"\{\r?\n(?: .*\n)++\}\s+\{"), f"is pretty-printed, {_ONE_A_LINE} `jq -c .`"),
+)
 
 Claim = tuple[Source, Place]
 
@@ -31,16 +41,15 @@ class _File:
         self.claim: Claim | None = None
         self.problem: Problem | None = None
         self.open = True
-        self._sizes = (*_HEAD_SIZES, files.MAX_BYTES) if given else _HEAD_SIZES
         self._given = given
         self._tried: files.Stamp | None = None
 
-    def recognise(self, stamp: files.Stamp | None) -> None:
+    def recognise(self, stamp: files.Stamp | None, reached_by: str) -> None:
         if stamp == self._tried:
             return
         self._tried, self.problem = stamp, None
         try:
-            self.claim = self._claim()
+            self.claim = self._claim(reached_by)
         except FileNotFoundError:
             return
         except OSError as error:
@@ -49,16 +58,20 @@ class _File:
         young = stamp is not None and (not stamp.size or time.time() - stamp.modified_at < _STILL_BEING_WRITTEN)
         self.open = self.claim is None and (self._given or young or self.problem is not None)
 
-    def _claim(self) -> Claim | None:
-        for size in self._sizes:
+    def _claim(self, reached_by: str) -> Claim | None:
+        for size in (*_HEAD_SIZES, files.MAX_BYTES):
             data = files.read_start(self.path, size)
+            if mishap := next((cause for looks, cause in _MISHAPS if looks.match(data)), None):
+                raise OSError(errno.EINVAL, mishap)
             lines = data.split(b"\n", _HEAD_LINES)
             rows = (parse(line) for line in lines[:_HEAD_LINES] if line.rstrip().endswith(b"}"))
-            head = Head(data, [row for row in rows if type(row) is dict])
+            head = Head(data, [row for row in rows if type(row) is dict], reached_by)
             for source in SOURCES:
                 if place := source.file(self.path, head):
                     return source, place
             if len(lines) > _HEAD_LINES or (self._tried and self._tried.size <= size):
+                break
+            if size == _HEAD_SIZES[-1] and not self._given and (head.rows or not self.path.lower().endswith(".jsonl")):
                 break
         return None
 
@@ -104,12 +117,14 @@ class Survey:
 
     def __init__(self, path: str, sources: Collection[str] = (), depth: int = DEEP) -> None:
         self.path = os.path.realpath(path)
+        self._as_named = os.path.abspath(path)
         self.recognised = False
         """Whether anything here is in a format that we know, even a workspace with no conversation yet."""
         self._sources = sources
         self._given = next(((source, place) for source in SOURCES if (place := source.given(self.path))), None)
         self._folder = _Folder(self.path, depth)
         self._file = _File(self.path, given=True)
+        self._unwritten = Unwritten(self.path)
         self._relatives: dict[str, _File] = {}
         self._watched: list[str] = []
 
@@ -125,6 +140,8 @@ class Survey:
             yield from self._scan_files(found, watched)
         else:
             yield from self._scan_files([self._file], watched)
+            if self._file.open and not (self._file.problem or self._file.claim):
+                yield self._unwritten
             paths = self._file.claim[0].relatives(self.path) if self._file.claim else ()
             self._relatives = {path: self._relatives.get(path) or _File(path) for path in paths}
             yield from self._scan_files(list(self._relatives.values()), watched)
@@ -159,7 +176,7 @@ class Survey:
         pending = sorted(stamps, key=lambda file: -stamp.modified_at if (stamp := stamps[file]) else 0)
         for file in (*pending, *(file for file in found if file not in stamps)):
             if file.open:
-                file.recognise(stamps[file])
+                file.recognise(stamps[file], self._as_named)
                 yield file.problem
             if file.claim:
                 yield from self._scan_claim(file.claim, watched)

@@ -27,6 +27,15 @@ def status(path: str) -> os.stat_result | None:
         return None
 
 
+def is_forbidden(path: str) -> bool:
+    """Whether we may not even know if it exists."""
+    try:
+        os.stat(path)
+    except (OSError, ValueError) as error:
+        return isinstance(error, PermissionError)
+    return False
+
+
 def stamp(path: str) -> Stamp | None:
     found = status(path)
     return stamp_of(found) if found else None

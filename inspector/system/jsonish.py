@@ -92,10 +92,13 @@ def word(value: Any) -> str | None:
 
 
 def integer(value: Any) -> int | None:
-    return value if type(value) is int and abs(value) < 1 << 53 else None
+    """A trip through a data frame turns 3 into 3.0."""
+    return int(value) if type(value) in (int, float) and abs(value) < 1 << 53 and value == int(value) else None
 
 
 def count(value: Any) -> int | None:
+    if type(value) is float:
+        value = integer(value)
     return value if type(value) is int and 0 <= value < 1 << 53 else None
 
 

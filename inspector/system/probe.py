@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import Generic, TypeVar
 
 from inspector.core.record import NOBODY, Driver
-from inspector.system.files import status
+from inspector.system.files import is_forbidden, status
 from inspector.system.proc import Opening, Proc
 
 _T = TypeVar("_T")
@@ -64,6 +64,8 @@ class Probe:
         """Who holds an exclusive lock on the file or folder."""
         target = status(path)
         if target is None:
+            if is_forbidden(path):
+                return Driver(doubt="we have no permission to look at its lock")
             return self._nobody(status(os.path.dirname(os.path.dirname(path))))
         self._asked[target.st_ino] = path
         pid = self._in_table(path, target, 0.0) or self._in_table(path, target, since)

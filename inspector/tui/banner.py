@@ -6,7 +6,7 @@ from inspector.core.text import one_line
 from inspector.core.tree import Conversation
 from inspector.reading.live import Snapshot
 from inspector.tui import pictures
-from inspector.tui.pane import Inked, Picture
+from inspector.tui.inked import Inked, Picture
 
 _NOTHING_YET = "No conversations here yet. They will appear by themselves as soon as a run starts."
 _TO_LOOK_AROUND = "To see what that looks like, quit and run: yog-inspect --demo"

@@ -7,7 +7,7 @@ from textual import events
 from inspector.core import labels
 from inspector.core.spans import Ink, Line, Span, clip, fit, joined, width, width_of
 from inspector.reading.live import Snapshot
-from inspector.tui.pane import Inked, Picture
+from inspector.tui.inked import Inked, Picture
 
 Hint = tuple[str, str]
 """A key, and a word for it."""

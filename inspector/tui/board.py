@@ -154,7 +154,7 @@ class Board:
             self.detail.draw(snapshot, wants.query)
 
     def _draw_page(self, snapshot: Snapshot, wants: Wants, page: PageName, cells: int) -> None:
-        shown = snapshot.shown
+        shown, totals = snapshot.shown, (snapshot.summary, snapshot.progress, cells)
         if page == "transcript" and shown:
             self.transcript.draw(shown.key, " › ".join(shown.trail), snapshot.transcript, running=shown.running)
         elif page == "errors":
@@ -162,8 +162,8 @@ class Board:
         elif page == "help" and self._page.subject != "help":
             self._page.title, self._page.aside = [Span("Help", Ink.STRONG)], []
             self._page.show("help", list(pages.help_page()))
-        elif page == "summary" and (self._summarised != (snapshot.summary, cells) or self._page.subject != "summary"):
-            self._summarised = snapshot.summary, cells
+        elif page == "summary" and (self._summarised != totals or self._page.subject != page):
+            self._summarised = totals
             self._page.title = [Span("Summary", Ink.STRONG)]
             self._page.aside = [Span(f"reading {snapshot.progress:.0%}", Ink.LIVE)] if snapshot.progress < 1 else []
             if snapshot.summary and snapshot.wants.summary_by:

@@ -1,10 +1,11 @@
 """The one screen: what each key does. It changes what is wanted and what is viewed, and the board draws the rest."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.events import DescendantFocus
 from textual.screen import Screen
 from textual.timer import Timer
 
@@ -15,15 +16,12 @@ from inspector.core.text import safe
 from inspector.reading.live import Snapshot, Wants
 from inspector.reading.search import Tab
 from inspector.reading.views import Spot
-from inspector.tui import finding
+from inspector.tui import copying, finding
 from inspector.tui.board import Board, PageName, PaneName, View
 from inspector.tui.conversations import Filter
-from inspector.tui.detail import DetailPane, copyable
+from inspector.tui.detail import DetailPane
 from inspector.tui.keys import ALL_KEYS
 from inspector.tui.pane import FAR
-
-if TYPE_CHECKING:
-    from textual.events import DescendantFocus
 
 _STATUS_SECONDS = 4
 _TABS = list(Tab)
@@ -92,7 +90,7 @@ class Browser(Screen[None]):
     def on_detail_pane_tab_clicked(self, message: DetailPane.TabClicked) -> None:
         self.action_tab(_TABS.index(message.tab))
 
-    def on_descendant_focus(self, event: "DescendantFocus") -> None:
+    def on_descendant_focus(self, event: DescendantFocus) -> None:
         name = next((name for name in _PANES if name == event.widget.id), None)
         if name and event.widget.has_focus and event.widget.display and name != self.view.pane and not self.view.page:
             self._see(self.view._replace(pane=name))
@@ -115,12 +113,8 @@ class Browser(Screen[None]):
             if not self.board.transcript.toggle():
                 self.action_open_entry()
         elif self.view.page is None and self.view.pane != "detail":
-            from_list = self.view.pane == "conversations"
-            self._see(
-                self.view._replace(
-                    pane="steps" if from_list else "detail", maximised=self.view.maximised and not from_list
-                )
-            )
+            view, from_list = self.view, self.view.pane == "conversations"
+            self._see(view._replace(pane="steps", maximised=False) if from_list else view._replace(pane="detail"))
 
     def action_back(self) -> None:
         view = self.view
@@ -140,9 +134,8 @@ class Browser(Screen[None]):
     def action_next_pane(self, direction: int) -> None:
         if self.wants.summary_by:
             names = list(GROUPINGS)
-            self._want(
-                self.wants._replace(summary_by=names[(names.index(self.wants.summary_by) + direction) % len(names)])
-            )
+            by = names[(names.index(self.wants.summary_by) + direction) % len(names)]
+            self._want(self.wants._replace(summary_by=by))
         elif self.view.page is None:
             panes = _PANES if self._has_list else _PANES[1:]
             self._see(self.view._replace(pane=panes[(panes.index(self.view.pane) + direction) % len(panes)]))
@@ -256,15 +249,8 @@ class Browser(Screen[None]):
     # Copying.
 
     def action_copy(self) -> None:
-        board, shown = self.board, self.snapshot.shown
-        if self.view.page == "errors" and (found := board.errors.current):
-            self._copy("the error", found.error.text or found.error.brief)
-        elif self.view.page == "transcript" and (entry := board.transcript.entry):
-            self._copy("the text", entry.text)
-        elif self.view.page is None and self.view.pane != "conversations" and (own := copyable(self.snapshot)):
-            self._copy(*own)
-        elif self.view.page is None and shown:
-            self._copy("the conversation's path", shown.record.path)
+        if selected := copying.selection(self.board, self.view, self.snapshot):
+            self._copy(*selected)
 
     def action_copy_report(self) -> None:
         if self.snapshot.shown:

@@ -23,7 +23,7 @@ class Filter(NamedTuple):
         record = conversation.record
         if (conversation.is_chore and not self.chores) or (self.attention and not conversation.needs_attention):
             return False
-        return not self.name or self.name.casefold() in f"{record.name}\n{record.title}\n{record.id}".casefold()
+        return not self.name or self.name.casefold() in f"{record.label}\n{record.title}\n{record.id}".casefold()
 
 
 class ConversationList(Rows):

@@ -6,8 +6,6 @@ from textual import events
 from textual.message import Message
 
 from inspector.core import units
-from inspector.core.detail import shown_blocks
-from inspector.core.marks import Kind
 from inspector.core.spans import Ink, Line, Span
 from inspector.core.text import one_line
 from inspector.reading.live import Snapshot
@@ -92,24 +90,6 @@ class DetailPane(Document):
         if raw := snapshot.raw:
             page = raw.page
             pages = f" · page {page.number + 1:,} of {page.pages:,}" if page.pages > 1 else ""
-            about = f" {units.size(page.size)}{pages} · file {raw.file + 1} of {raw.files}: [ and ] for the others"
+            others = f" · file {raw.file + 1} of {raw.files}: [ and ] for the others" if raw.files > 1 else ""
+            about = f" {units.size(page.size)}{pages}{others}"
             self._file = [Span(one_line(page.name), Ink.ACCENT), Span(about, Ink.DIM)]
-
-
-def copyable(snapshot: Snapshot) -> tuple[str, str] | None:
-    """What `y` copies of the selected step, and its name."""
-    step, detail, tab = snapshot.step, snapshot.detail, snapshot.wants.tab
-    if step is None:
-        return None
-    if tab is Tab.RAW and snapshot.raw and snapshot.raw.page.path:
-        return "the file's path", snapshot.raw.page.path
-    error = step.error or (step.tail.last_error if tab is Tab.ATTEMPTS else None)
-    if error and tab in (Tab.OUTPUT, Tab.ATTEMPTS):
-        return "the error", error.text or error.brief
-    if tab is Tab.TOOLS and detail and detail.results:
-        parts = (text for _, result in detail.results for text in (result.input, result.output, result.stderr) if text)
-        return "the tools' input and output", "\n".join(parts)
-    if tab is Tab.REQUEST and snapshot.request and snapshot.request.news:
-        return "what is new in the request", "\n\n".join(entry.text for entry in snapshot.request.news)
-    text = "\n\n".join(block.text for block in shown_blocks(step, detail) if block.kind is Kind.TEXT) if detail else ""
-    return ("the text", text) if text else ("the step's path", step.path)

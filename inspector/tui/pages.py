@@ -31,6 +31,8 @@ _SIGNS = {
     "≥1": "At least one: this format hides retries.",
     "?": "Not certain. The sentence above the steps says why.",
     "–": "Unknown, which is not zero.",
+    "own terms": "The model stopped by itself, and this format does not say why.",
+    "[0,1]": "An error's path: the second child of the root's first child.",
     "✗2↓": "Two conversations below this one are in trouble.",
     "▪ ↻": "In the strip of steps: whole at once, and whole after a retry.",
 }

@@ -7,6 +7,7 @@ from inspector.core.detail import Detail, Request, Result, Role, shown_blocks
 from inspector.core.marks import Kind
 from inspector.core.record import Step
 from inspector.core.spans import Ink, Span, joined
+from inspector.core.text import uncoloured
 from inspector.core.tools import Tool, ToolState
 from inspector.core.vocabulary import Ending, Framing
 from inspector.reading.views import Raw
@@ -119,9 +120,12 @@ def tools(step: Step, detail: Detail) -> Iterator[Paragraph]:
         result = results.get(tool.id, Result())
         group = [_tool_heading(tool, result), *arguments(result.input or asked.get(tool.id, tool.input), _INDENT)]
         group += [Paragraph((Span(f"! {result.problem}", Ink.WARN),), _INDENT)] if result.problem else []
-        group += prose(result.output, gutter=_QUOTE) if result.output else ()
+        group += prose(uncoloured(result.output), gutter=_QUOTE) if result.output else ()
         if result.stderr:
-            group += (Paragraph((Span("stderr:", Ink.DIM),), _INDENT), *prose(result.stderr, Ink.WARN, _QUOTE))
+            group += (
+                Paragraph((Span("stderr:", Ink.DIM),), _INDENT),
+                *prose(uncoloured(result.stderr), Ink.WARN, _QUOTE),
+            )
         if not (result.output or result.stderr or result.problem):
             group.append(Paragraph((Span(_WHY_NO_OUTPUT.get(tool.state, "No output."), Ink.DIM),), _INDENT))
         groups.append(group)

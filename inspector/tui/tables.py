@@ -13,6 +13,12 @@ from inspector.tui.rows import Rows
 _MEASURED = 300
 
 
+def _why_no_steps(conversation: Conversation) -> str:
+    if conversation.record.container:
+        return "It makes no calls itself. Those below it do."
+    return "No model call yet." if conversation.running else "It made no model call."
+
+
 class StepsTable(Rows):
     heading_lines = 2
     title = (Span("Steps", Ink.STRONG),)
@@ -35,7 +41,7 @@ class StepsTable(Rows):
             found = 0 <= guess < len(steps) and steps[guess].seq == seq
             at = guess if found else next((n for n, step in enumerate(steps) if step.seq == seq), at)
         progress = conversation.record.progress if conversation else 1
-        self.empty = "Reading…" if progress < 1 else "No model call yet." if conversation else ""
+        self.empty = "Reading…" if progress < 1 else _why_no_steps(conversation) if conversation else ""
         if progress < 1:
             self.aside = [Span(f"reading {progress:.0%}", Ink.LIVE)]
         elif conversation and conversation.running:

@@ -55,7 +55,10 @@ def test_finding_nothing_it_says_where_it_looked(program):
         (os.mkdir, "no conversations here. Looked for:"),
         (lambda path: path.write_text("hello\n"), "no conversations here. Looked for:"),
         (lambda path: path.touch(), "the file is empty"),
-        (lambda path: path.write_bytes(gzip.compress(answer())), "the file is compressed"),
+        (lambda path: path.write_bytes(gzip.compress(answer())), "cannot be read: given is compressed"),
+        (lambda path: path.write_bytes(answer().replace(b"\n", b"\r")), "cannot be read: given is split by bare"),
+        (lambda path: path.write_text('[{"type": "thread.started"}]'), "cannot be read: given is one JSON array"),
+        (lambda path: path.write_text('{\n  "type": "thread.started"\n}\n' * 2), "cannot be read: given is pretty"),
         (os.mkfifo, "cannot be read: given is a pipe"),
         (lambda path: path.symlink_to(path), "Too many levels of symbolic links"),
     ],
@@ -97,3 +100,38 @@ def test_standard_input_is_read_like_a_capture(program):
     assert program("check", "-", input=b"").returncode == 4
     assert "standard input: no conversations" in program("check", "-", input=b"hello\n").stderr
     assert not list(program.temporary.iterdir())
+
+
+@pytest.mark.parametrize("folders", [("agents/planner", "steps/build"), ("steps",)])
+def test_a_project_with_folders_of_the_same_names_is_no_workspace(program, tmp_path, folders):
+    for folder in folders:
+        (tmp_path / folder).mkdir(parents=True)
+    shutil.copy(recordings.STREAMS["claude-stream"], tmp_path)
+    assert sources(program.json("list", tmp_path)) == ["claude"]
+
+
+def test_two_paths_into_one_conversation_hide_neither_step(program, workspace):
+    agent = workspace.agent("A", answer(), answer())
+    (listed,) = program.json("steps", agent.response(1), agent.response(2))["conversations"]
+    assert [step["seq"] for step in listed["steps"]] == [1, 2]
+
+
+def test_a_check_does_not_pass_when_a_run_could_not_be_read(program, tmp_path):
+    for name in ("good.jsonl", "secret.jsonl"):
+        shutil.copy(recordings.STREAMS["claude-stream"], tmp_path / name)
+    (tmp_path / "secret.jsonl").chmod(0)
+    done = program("check", tmp_path, unprivileged=True)
+    assert (done.returncode, "finished" in done.stdout, "secret.jsonl: permission" in done.stderr) == (2, True, True)
+
+
+@pytest.mark.parametrize("hidden", [lambda agent: agent.lock, lambda agent: agent.lock.parent], ids=["mail", "lock"])
+def test_an_inbox_that_may_not_be_read_leaves_the_verdict_uncertain(program, workspace, hidden):
+    (folder := hidden(workspace.agent("A", answer()))).chmod(0)
+    (verdict,) = program.json("check", workspace, unprivileged=True)["conversations"]
+    folder.chmod(0o700)
+    assert (verdict["certain"], "permission" in verdict["message"]) == (False, True)
+
+
+def test_a_capture_is_called_and_chosen_by_its_file_name(program):
+    done = program("check", recordings.ROOT / "claude-stream/2.1.358", "-c", "retry_success")
+    assert done.stdout.startswith("✓ finished · retry_success.jsonl")

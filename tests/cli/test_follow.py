@@ -188,3 +188,29 @@ class TestWait:
         workspace.agent("B", failure() if trouble == "failure" else answer())
         limit = "30" if trouble == "stall" else "1h"
         assert program("check", "--wait", "--fail-fast", "--stalled-after", limit, workspace).returncode == code
+
+    def test_fail_fast_allows_a_failed_run_to_be_resumed_beside_another(self, workspace, drivers, program):
+        resumed, other = workspace.agent("A", failure()), workspace.agent("B", answer())
+        beside = drivers().lock(other.lock)
+        waiting = program.start("check", "--wait", "--fail-fast", workspace)
+        drivers().do("time.sleep(0.9)").lock(resumed.lock).stream(resumed, answer()).kill()
+        beside.kill()
+        assert waiting.wait(30) == 0
+
+    def test_a_capture_with_no_bytes_yet_runs_while_it_is_open(self, driver, program, tmp_path):
+        driver.open(capture := tmp_path / "out.jsonl")
+        assert program("check", capture).returncode == 7
+        waiting = program.start("check", "--wait", capture)
+        assert program("check", "--wait", "--timeout", "3", capture).returncode == 7
+        driver.write(capture, recordings.STREAMS["claude-stream"].read_bytes()).close(capture)
+        assert waiting.wait(30) == 0
+
+
+def test_a_workspace_that_vanishes_is_said_to_have_and_its_last_words_are_kept(workspace, driver, program, tmp_path):
+    agent = workspace.agent("A")
+    driver.lock(agent.lock).stream(agent, failure() + unfinished("Last words"))
+    following = program.start("follow", workspace)
+    assert b"attempt 1 failed" in following.stdout.readline()
+    workspace.path.rename(tmp_path / "elsewhere")
+    printed, said = following.communicate(timeout=30)
+    assert (following.returncode, b"Last words [cut]" in printed, b"moved or deleted" in said) == (2, True, True)

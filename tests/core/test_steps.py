@@ -1,21 +1,20 @@
 import pytest
 
 from inspector.core.marks import BEGIN, END, Content, Error, Finish, Kind
-from inspector.core.record import NOBODY, Driver, Record, Step
-from inspector.core.steps import view_steps
-from inspector.core.tail import Classifier
+from inspector.core.record import NOBODY, Container, Driver, Evidence, Hold, Step
+from inspector.core.steps import is_unfinished, view_steps
+from inspector.core.tail import Tail
+from inspector.core.tools import Tool, ToolState
+from tests.support.marks import record
 
 CUT, WHOLE, LIMITED = (BEGIN,), (Finish.of("stop"), END), (Finish.of("length"), END)
 OVERLOADED, REJECTED = (Error("", status=529), END), (Error("", status=401), END)
+ASKED = (Content(0, Kind.TOOL, "{}", "bash", "call_1"), *WHOLE)
 HOLDS, WRITES, HIDDEN = Driver(present=True), Driver(present=True, writing=True), Driver(present=True, writing=None)
 
 
 def view(driver, *calls):
-    steps = []
-    for seq, marks in enumerate(calls, 1):
-        (classifier := Classifier()).feed(marks)
-        steps.append(Step(seq, classifier.tail()))
-    return view_steps(Record("scope", "id", "source", "name", "path", steps=tuple(steps), driver=driver))
+    return view_steps(record(driver, *calls))
 
 
 @pytest.mark.parametrize(
@@ -59,5 +58,48 @@ def test_with_no_step_the_lock_alone_gives_the_state():
     ("driver", "state"), [(HOLDS, "queued"), (NOBODY, "not run"), (Driver(True, asking=True), "held")]
 )
 def test_a_tool_that_has_not_started_stands_by_its_driver(driver, state):
-    (step,) = view(driver, (Content(0, Kind.TOOL, "{}", "bash", "call_1"), *WHOLE)).steps
+    (step,) = view(driver, ASKED).steps
     assert step.tail.tools[0].state == state
+
+
+@pytest.mark.parametrize(
+    ("driver", "held", "state"),
+    [(NOBODY, "call_1", "held"), (NOBODY, "call_2", "not run"), (HOLDS, "call_1", "queued")],
+)
+def test_a_hold_is_on_one_tool_and_ends_when_a_driver_comes(driver, held, state):
+    (step,) = view_steps(record(driver, ASKED, hold=Hold(Evidence("ref"), held))).steps
+    assert step.tail.tools[0].state == state
+
+
+def test_a_tool_with_a_result_keeps_it():
+    done = Step(1, Tail(tools=(Tool("call_1", "bash", state=ToolState.OK),)))
+    assert view_steps(record(HOLDS)._replace(steps=(done,))).steps[0].tail.tools[0].state == "ok"
+
+
+def test_a_step_that_is_not_read_is_not_called_in_flight():
+    assert view_steps(record(HOLDS)._replace(steps=(Step(1, is_read=False),))).state == "live"
+
+
+def test_the_reason_for_doubt():
+    assert "open files cannot be read" in view(HIDDEN, OVERLOADED).doubt
+    assert view(HIDDEN._replace(doubt="it grows"), OVERLOADED).doubt == "it grows"
+    assert view(HIDDEN, CUT).doubt is None
+
+
+@pytest.mark.parametrize(("marks", "unfinished"), [(WHOLE, False), (CUT, True), (ASKED, True)])
+def test_which_runs_need_a_driver(marks, unfinished):
+    assert is_unfinished(record(NOBODY, marks)) == unfinished
+
+
+@pytest.mark.parametrize(
+    ("container", "state", "unfinished"),
+    [
+        (Container(True), "quiescent", False),
+        (Container(False), "stopped", True),
+        (Container(True, Error("")), "stopped", False),
+        (Container(False, Error("")), "stopped", False),
+    ],
+)
+def test_a_node_that_only_holds_others(container, state, unfinished):
+    node = record(NOBODY, container=container)
+    assert (view_steps(node).state, is_unfinished(node)) == (state, unfinished)

@@ -28,6 +28,7 @@ from tests.support.reading import backdate, only, read, ruling
         (unfinished(), "killed", "mid_call", 3),
         (answer(reason="length"), "incomplete", "output_limit", 5),
         (asking(), "killed", "between_steps", 3),
+        (answer(reason="tool_use"), "finished", None, 0),
         (answer(reason="refusal"), "incomplete", "refusal", 5),
         (answer(reason="pause"), "incomplete", "paused", 5),
         (START + finish(), "incomplete", "no_answer", 5),

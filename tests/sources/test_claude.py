@@ -1,4 +1,5 @@
 import json
+import re
 import time
 
 import pytest
@@ -111,7 +112,7 @@ def test_a_call_on_its_16th_429_shows_the_retry_loop(session, register, program)
     path = session(prompt(), *[refused] * 16)
     assert ruling(only(path)) == ("running", "retrying")
     assert "attempt 17 is next" in only(path).judgement.message
-    assert "retrying: 429 Rate limited" in program("list", path).stdout
+    assert re.search("● retrying .* 429 Rate limited", program("list", path).stdout)
 
 
 def test_a_line_of_15_mb_is_read(session):
@@ -125,3 +126,33 @@ def test_a_glance_at_a_long_session_gives_its_name_and_verdict(session):
     rows = [each for n in range(1000) for each in (prompt(f"Task {n}"), reply(key=f"msg_{n}"))]
     glanced = only(session(*rows, prompt()), depth=Depth.GLANCE)
     assert (glanced.record.name, ruling(glanced), glanced.record.numbered) == ("Task 0", ("killed", "mid_call"), False)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"), [("<task>Again.</task>", ["killed", "complete"]), ("<system-reminder>Hi", ["complete"])]
+)
+def test_only_claude_codes_own_tags_join_the_turn(session, text, expected):
+    assert framings(only(session(prompt(), prompt(text), reply()))) == expected
+
+
+def test_a_title_in_the_middle_of_a_long_file_can_be_chosen(session, program):
+    turns = [each for n in range(150) for each in (prompt("x" * 3000), reply(key=f"msg_{n}"))]
+    path = session(*turns[:150], {"type": "custom-title", "customTitle": "Billing"}, *turns[150:])
+    assert program("check", path, "-c", "Bill").returncode == 0
+
+
+def test_a_session_that_opens_with_a_huge_line_is_found_in_its_folder(session):
+    huge = {"type": "user", "message": {"content": "x" * 2_000_000}, "sessionId": SESSION}
+    assert only(session(huge, reply()).parent).verdict == "finished"
+
+
+def test_the_process_is_found_when_projects_is_a_link(session, register, tmp_path):
+    session(prompt())
+    register()
+    (tmp_path / "disk").mkdir()
+    (tmp_path / "projects").symlink_to((tmp_path / "projects").rename(tmp_path / "disk/projects"))
+    assert only(tmp_path / "projects").verdict == "running"
+
+
+def test_counts_that_went_through_a_data_frame_still_count(session):
+    assert only(session(prompt(), reply(output=159.0))).tokens.output == 159

@@ -165,3 +165,21 @@ def test_a_name_comes_from_the_request_when_the_worktree_is_gone(workspace):
     agent.file("request.json", json.dumps({"system": [{"text": "<goal>\nFix it\n</goal>\n\nYour name is Mender."}]}))
     shutil.rmtree(workspace.path / "agents")
     assert (only(workspace).record.name, ruling(only(workspace))) == ("Mender", ("killed", "mid_call"))
+
+
+def test_the_transcript_and_the_report_tell_the_tool_that_ran_from_one_that_did_not(workspace, program):
+    agent = workspace.agent("A", START + use("soak") + use("tidy", "call_2", 2) + finish("tool_use"))
+    agent.tool("soak", output=None)
+    calls = [{"type": "tool_use", "id": f"call_{n}", "name": "bash", "input": {}} for n in (1, 2)]
+    agent.said(1, "Testing.", *calls)
+    told = [(entry.title, entry.step) for entry in entries(workspace)]
+    assert (told[0], told[-2:]) == (
+        ("test-model", 1),
+        [("bash: soak (never returned)", 1), ("bash: tidy (not run)", 1)],
+    )
+    assert "(never returned):\n\n```text\nbash: soak\n" in program("show", workspace).stdout
+
+
+def test_a_tools_colour_codes_are_left_out(workspace, program):
+    workspace.agent("A").ran(output="\x1b[35m\x1b[Ka.py\x1b[m\x1b[K \x1b[2J")
+    assert "\na.py \\x1b[2J\n" in program("show", workspace, "--step", "1").stdout

@@ -102,3 +102,9 @@ def test_both_stores_give_a_transcript(database, tmp_path):
     tree = shutil.copytree(recordings.ROOT / "opencode-json/1.1.34/storage", tmp_path / "storage")
     for store in (database, tree):
         assert "3 notes.txt\n" in [entry.text for entry in entries(store)]
+
+
+def test_a_linked_database_is_read_with_its_log(database, writer, tmp_path):
+    (link := tmp_path / "data/opencode.db").parent.mkdir()
+    link.symlink_to(database)
+    assert LIVE in [each.record.id for each in read(link.parent)]

@@ -190,3 +190,13 @@ class TestObjectiveAI:
         failing = operator.app.browser.board.errors.current.conversation
         await operator.presses("enter")
         assert (operator.at[0], failing.verdict, bool(failing.parent)) == (failing.record.name, "failed", True)
+
+
+class TestANodeWithNoSteps:
+    @pytest.fixture
+    def runs(self):
+        return recordings.ROOT / "objectiveai/root_error.jsonl"
+
+    async def test_its_evidence_opens(self, runs, operator):
+        await operator.presses("c", "g", "enter", "v")
+        await operator.sees("►2")

@@ -26,7 +26,7 @@ class _Registry:
         if since > self._looked_at or abs(now - self._looked_at) > _SHARED_FOR:
             self._looked_at = now
             self._listing.refresh()
-            self.exists = files.status(self._listing.folder) is not None
+            self.exists = files.status(self._listing.folder) is not None and not self._listing.problem
             # The `.key` files beside these are secrets.
             names = (name for name in self._listing.names if name.endswith(".json"))
             self._files = {name: self._entry(name) for name in names}
@@ -48,7 +48,11 @@ class SessionDriver:
     """`project` is the folder under `<config>/projects`."""
 
     def __init__(self, project: str, session: str, head: Head, subagent: bool) -> None:
+        # `projects` may be a link to another disk, with `sessions` beside the link.
+        config, inside, _ = f"{head.reached_by}/".rpartition("/projects/")
         projects = os.path.dirname(project)
+        if inside and os.path.realpath(f"{config}/projects") == projects:
+            projects = f"{config}/projects"
         self._registry = _registry(f"{os.path.dirname(projects)}/sessions")
         self._session, self._subagent = session, subagent
         # Versions that record their requests are the ones known to register their process.
@@ -70,7 +74,7 @@ class SessionDriver:
             ):
                 return self._driver(pid, entry)
         if doubt or not (entries or (self._registers and self._registry.exists)):
-            return Driver(doubt=doubt or "no record of its process is kept beside this session")
+            return Driver(doubt=doubt or "no record of its process can be read beside this session")
         return NOBODY
 
     def _driver(self, pid: int, entry: Json) -> Driver:

@@ -28,6 +28,7 @@ _KINDS = {"text": Kind.TEXT, "tool_use": Kind.TOOL, "thinking": Kind.THINKING, "
 _OTHER = Kind.OTHER
 _INTERRUPT = "[Request interrupted by user"
 _LOCAL = ("<command-name>", "<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>")
+_INJECTED = ("<system-reminder>", "<task-notification>", "<teammate-message", "<user-prompt-submit-hook>")
 _EXIT_CODE = re.compile(r"Exit code ([0-9]{1,3})\b")
 _REJECTED = "The user doesn't want to proceed"
 
@@ -120,7 +121,7 @@ def take_user(ledger: Ledger, row: Json, *, joins: bool) -> None:
         ledger.note(Role.GAP, "Summary of compacted messages", said)
     elif said.startswith(_LOCAL):
         ledger.note(Role.NOTE, "Local command", said)
-    elif row.get("isMeta") or row.get("isSynthetic") or said.startswith("<"):
+    elif row.get("isMeta") or row.get("isSynthetic") or said.startswith(_INJECTED):
         ledger.prompt(said, by="Claude Code", joins=True)
     else:
         ledger.prompt(said, joins=joins)

@@ -195,7 +195,8 @@ class JournalFeed:
         for ledger in journal.ledgers.values():
             if ledger is main:
                 skipped = tuple(sorted(journal.skipped.items()))
-                own = base._replace(parent=main.parent, skipped=skipped, problem=journal.lines.problem)
+                alias = "" if self._format.scope else os.path.basename(self._path)
+                own = base._replace(alias=alias, parent=main.parent, skipped=skipped, problem=journal.lines.problem)
             else:
                 own = base._replace(id=ledger.id, parent=ledger.parent or base.id)
             reading = Reading.of(ledger, own, ledger.steps())

@@ -14,7 +14,7 @@ from inspector.core.witness import Sign
 from inspector.sources.litany import messages
 from inspector.sources.litany.detail import StepInFull, log_tail
 from inspector.sources.litany.history import History
-from inspector.sources.litany.layout import Layout, is_lock_name
+from inspector.sources.litany.layout import BIRTH, Layout, is_lock_name
 from inspector.sources.litany.refs import PROGRAMS, Marks, Refs
 from inspector.sources.litany.step import small_request
 from inspector.sources.protocol import Depth, StepReader
@@ -25,7 +25,6 @@ from inspector.system.probe import Probe
 
 _HOUSEKEEPING = ("compactor", "titler")
 _GOAL = re.compile(r"<goal>\n(.*?)\n</goal>\n\n(?:Your name is (\S+)\.)?", re.DOTALL)
-_BIRTH = re.compile(r"([0-9]{8}T[0-9]{6}Z)-[^-]*\Z")
 
 
 class Agent:
@@ -155,6 +154,7 @@ class Agent:
             undelivered=messages.undelivered(self._inbox.folder, self._inbox.names, layout.name_of),
             unanswered=messages.unanswered(self._messages.folder, self._messages.names, layout.name_of),
             commands=self._commands(),
+            problem=record.problem or (self._inbox.problem and f"its inbox cannot be read ({self._inbox.problem})"),
         )
 
     def _commands(self) -> Commands:
@@ -178,7 +178,7 @@ class Agent:
         if first and not (goal or name) and (stated := _GOAL.match(messages.system_prompt(small_request(first)))):
             goal, name = stated[1].strip(), stated[2] or ""
         title = one_line(title or goal.partition("\n")[0], 80)
-        birth = _BIRTH.search(layout.id)
+        birth = BIRTH.search(layout.id)
         record = Record(
             scope=layout.workspace or layout.steps,
             id=layout.id,

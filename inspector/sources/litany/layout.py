@@ -1,11 +1,14 @@
 """Where one conversation's files are."""
 
 import os
+import re
 from typing import NamedTuple
 
 from inspector.system import files
 
 RESPONSE = "response.json"
+BIRTH = re.compile(r"([0-9]{8}T[0-9]{6}Z)-[^-]*\Z")
+"""The end of an agent's id."""
 
 
 def is_step_name(name: str) -> bool:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 
 from inspector.sources.litany.agent import Agent
-from inspector.sources.litany.layout import RESPONSE, Layout, is_step_folder, is_step_name
+from inspector.sources.litany.layout import BIRTH, RESPONSE, Layout, is_step_folder, is_step_name
 from inspector.sources.litany.refs import Refs
 from inspector.sources.protocol import Found, Head, Only, Place, Problem
 from inspector.system import files
@@ -129,12 +129,19 @@ def _start_and_end(path: str) -> bytes:
 
 def _is_workspace(path: str, names: Iterable[str]) -> bool:
     present = set(names)
-    if present & {"repo.git", "agents.bundle"} or len(present.intersection(_PER_AGENT)) > 1:
+    if present & {"repo.git", "agents.bundle"}:
         return True
-    if "steps" not in present or not os.path.isdir(steps := f"{path}/steps"):
+    kinds = [kind for kind in _PER_AGENT if kind in present and os.path.isdir(f"{path}/{kind}")]
+    if kinds != ["steps"] and len(kinds) < 2:
         return False
-    inside = files.names_in(steps)
-    if not inside or _holds_steps(steps, inside):
+    # Other projects have folders with these names too.
+    agents = [name for kind in kinds for name in files.names_in(f"{path}/{kind}")]
+    if not agents:
+        return not any(name.lower().endswith(".jsonl") for name in present)
+    if len(set(agents)) < len(agents) or any(map(BIRTH.search, agents)):
+        return True
+    inside = files.names_in(steps := f"{path}/steps")
+    if _holds_steps(steps, inside):
         return True
     for name in sorted(inside)[:_SAMPLED]:
         below = files.names_in(f"{steps}/{name}")

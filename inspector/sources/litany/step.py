@@ -83,6 +83,7 @@ class StepFolder:
             ended_at,
             no_response=is_empty and meta is None and not self.problem,
             damage=self._damage(tail, meta is not None and is_empty) or meta_problem,
+            blocks_are_whole=True,
         )
 
     def _meta(self) -> tuple[Json | None, str | None]:

@@ -68,8 +68,11 @@ class ExecutionFeed:
             self._readings = self._readings or [Reading(unread, idle=False, may_go_on=False)]
             return False
         base = base._replace(last_activity_at=self._modified_at, born=seconds(self._root.about.get("created")) or 0.0)
-        root, *rest = self._walk(self._root, None, base, ended=False)
-        about = root.record._replace(skipped=tuple(self._skipped.items()), problem=problem or self._lines.problem)
+        root, *rest = self._walk(self._root, None, base, ended=False, done=False)
+        problem = problem or self._lines.problem
+        if self._skipped[UNPARSEABLE] and root.record.container and not root.record.container.has_output:
+            problem = problem or f"some of {os.path.basename(self._path)} is not JSON"
+        about = root.record._replace(skipped=tuple(self._skipped.items()), problem=problem)
         self._readings = [root._replace(record=about), *rest]
         return True
 
@@ -128,8 +131,8 @@ class ExecutionFeed:
         elif row.get("type") != "agent_instance_hierarchy":
             self._skipped[text(row.get("type"))[:60] or "(no type)"] += 1
 
-    def _walk(self, node: Node, parent: Node | None, base: Record, ended: bool) -> Iterator[Reading]:
-        """Depth first, in stored order. `ended` says that a node above has its output or its error."""
+    def _walk(self, node: Node, parent: Node | None, base: Record, ended: bool, done: bool) -> Iterator[Reading]:
+        """Depth first. `ended` says that a node above has its output or its error, and `done` its output."""
         self._nodes[base.id] = node
         base = base._replace(name=nodes.name_of(node, parent), own_errors=nodes.own_errors(node, parent, base.id))
         if node.kind in ("completion", "reasoning"):
@@ -140,12 +143,14 @@ class ExecutionFeed:
             reading = self._translated[base.id][1]
             yield reading._replace(idle=reading.idle or ended)
             return
-        has_output = node.has_output or (ended and node.has_scores)
+        has_output = node.has_output or (ended and node.has_scores) or (done and node.kind == "vector")
         ended = ended or has_output or node.error is not None
         yield Reading(base._replace(container=Container(has_output, nodes.error_of(node)), returned=True), ended, False)
         for at, child in enumerate(filter(None, (*node.children.values(), node.reasoning))):
             own = f"{base.id}/{'reasoning' if child is node.reasoning else child.index}"
-            yield from self._walk(child, node, base._replace(id=own, parent=base.id, born=float(at)), ended)
+            yield from self._walk(
+                child, node, base._replace(id=own, parent=base.id, born=float(at)), ended, done or has_output
+            )
 
 
 def _payload(line: bytes) -> bytes:

@@ -22,7 +22,7 @@ def _of_file(path: str, head: Head) -> Place | None:
     if named or head.data.startswith(b"SQLite format 3\0"):
         from inspector.sources.opencode.database import Database  # Spares every other run the import of sqlite3.
 
-        database = Database(path)
+        database = Database(os.path.realpath(path))  # Its log lies beside the real file.
         # One that has the name but cannot be read is kept, so that the reason is shown.
         return Sessions(database) if named or database.has_sessions() else None
     if any("sessionID" in row and ("part" in row or "error" in row) for row in head.rows):

@@ -1,0 +1,14 @@
+"""Steps and records straight from marks, for rules that no one format reaches in full."""
+
+from inspector.core.record import Record, Step
+from inspector.core.tail import Classifier
+
+
+def tail(*marks, **options):
+    (classifier := Classifier()).feed(marks)
+    return classifier.tail(**options)
+
+
+def record(driver, *calls, **facts):
+    steps = tuple(Step(seq, tail(*marks)) for seq, marks in enumerate(calls, 1))
+    return Record("scope", "id", "source", "name", "path", steps=steps, driver=driver, **facts)
