@@ -204,6 +204,8 @@ def _advice(ruling: Ruling, record: Record) -> tuple[str | None, str | None]:
         return "Answer the prompt in its terminal.", None
     if ruling.verdict in (Verdict.RUNNING, Verdict.FINISHED):
         return None, None
+    if record.container:
+        return "Read any errors here and below, fix what they name, and run it again.", None
     advice, say = _ADVICE[ruling.cause]
     command = _command(record.commands, say) if ruling.verdict is not Verdict.EMPTY else None
     return advice, command

@@ -108,7 +108,7 @@ class Browser(Screen[None]):
 
     def action_enter(self) -> None:
         if self.view.page == "errors" and (found := self.board.errors.current):
-            self._go(found.conversation.key, found.step and found.step.seq, Tab.ATTEMPTS)
+            self._go(found.conversation.key, found.step and found.step.seq, Tab.ATTEMPTS if found.step else Tab.RAW)
         elif self.view.page == "transcript":
             if not self.board.transcript.toggle():
                 self.action_open_entry()
