@@ -10,7 +10,7 @@ from inspector.core.marks import Begin, Content, Error, Finish, Kind, Mark, Nois
 from inspector.core.tools import Tool
 from inspector.core.vocabulary import NO_TOKENS, Ending, Framing, StopReason, Tokens, add_tokens, stop_reason_of
 
-GIST = 200
+GIST = 160
 """How many characters of the text, and of each tool's input, a table row keeps."""
 
 # A runaway log is counted in full, but these bound what is remembered of it.

@@ -78,11 +78,11 @@ class Bench:
         with Terminal(command, self.env, 140, 40) as terminal:
             return terminal.wait_for_bytes(b"complete") - terminal.started
 
-    def summary(self, *names, runs=5):
-        for name in names or ("litany", "claude"):
+    def summary(self):
+        for name in ("litany", "claude"):
             path = self.input(name)
             commands = ((self.inspect, "summary", path), (self.python, "-c", PARSE_EVERY_LINE, path))
-            ours, loop = medians(runs, *(lambda each=each: self.run(*each)[0] for each in commands))
+            ours, loop = medians(15, *(lambda each=each: self.run(*each)[0] for each in commands))
             report(f"summary, {name}", f"{ours:.2f} s = {ours / loop:.2f} x the parsing loop's {loop:.2f} s")
 
     def start(self, *names):
@@ -94,7 +94,14 @@ class Bench:
 
     def tenfold(self):
         self.start("litany", "litany-x10", "litany-long", "claude", "claude-x10")
-        self.summary("litany-x10", "litany-long", "claude-x10", runs=3)
+        for small, *larger in (("litany", "litany-x10", "litany-long"), ("claude", "claude-x10")):
+            for name in larger:
+                # Back to back, since a virtual machine may drop gigabytes of page cache that lie idle for a minute.
+                large, base = (self.warm_summary(each) for each in (name, small))
+                report(f"summary, {name}", f"{large:.2f} s = {large / base:.1f} x {small}'s {base:.2f} s")
+
+    def warm_summary(self, name):
+        return statistics.median([self.run(self.inspect, "summary", self.input(name))[0] for _ in range(5)][2:])
 
     def append(self):
         root = self.input("litany")

@@ -1,5 +1,6 @@
 """One model call, as a translator builds it up."""
 
+import sys
 from functools import lru_cache
 from typing import Any
 
@@ -88,7 +89,7 @@ class Call:
         """A tool call's whole input is known, so a result is due. Returns the input as text."""
         whole = given if type(given) is str else dump(given)
         self.tools[tool_id] = Tool(
-            tool_id, name, whole[:GIST], ToolState.UNANSWERED, None, self._at.time, None, hash(whole)
+            tool_id, sys.intern(name), whole[:GIST], ToolState.UNANSWERED, None, self._at.time, None, hash(whole)
         )
         if self.blocks:
             self.results[tool_id] = Result(whole)
