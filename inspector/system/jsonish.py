@@ -97,9 +97,9 @@ def integer(value: Any) -> int | None:
 
 
 def count(value: Any) -> int | None:
-    if type(value) is float:
-        value = integer(value)
-    return value if type(value) is int and 0 <= value < 1 << 53 else None
+    if type(value) is int:
+        return value if 0 <= value < 1 << 53 else None
+    return integer(value) if type(value) is float and value >= 0 else None
 
 
 def seconds(value: Any, per_second: int = 1) -> float | None:

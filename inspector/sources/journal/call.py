@@ -38,29 +38,25 @@ class Position:
 
 
 class Call:
-    key: str | None = None
-    """What the format calls the current attempt's message."""
-    is_open = True
-    presumed = False
-    """Its conclusion is a best reading, which holds only once its driver has moved on."""
-    attempts_exact = False
-    is_turn = False
-    origin: int | None = None
-    damage: str | None = None
-    has_content = False
-    counts: object = None
-    """The usage as it was last written, for formats that repeat it on every record."""
-    conclusion: tuple[Mark, ...] = ()
-    """Kept apart from the rest because a later record may replace it."""
-    word: str | None = None
-    """The stop word of its conclusion."""
-    ended_at: Any = None
-    """A stamp, as in `Position`."""
-    _requested = False
-    _next_block = _WHOLE_BLOCKS
-
     def __init__(self, seq: int, at: Position, started_at: float | None, keep: bool) -> None:
         self.seq, self.started_at = seq, started_at
+        self.key: str | None = None
+        """What the format calls the current attempt's message."""
+        self.is_open = True
+        self.presumed = False
+        """Its conclusion is a best reading, which holds only once its driver has moved on."""
+        self.attempts_exact = self.is_turn = self.has_content = self._requested = False
+        self.origin: int | None = None
+        self.damage: str | None = None
+        self.counts: object = None
+        """The usage as it was last written, for formats that repeat it on every record."""
+        self.conclusion: tuple[Mark, ...] = ()
+        """Kept apart from the rest because a later record may replace it."""
+        self.word: str | None = None
+        """The stop word of its conclusion."""
+        self.ended_at: Any = None
+        """A stamp, as in `Position`."""
+        self._next_block = _WHOLE_BLOCKS
         self.anchor, self.end, self.line = at.offset, at.end, at.line
         self.tools: dict[str, Tool] = {}
         self.results: dict[str, Result] = {}
@@ -114,12 +110,10 @@ class Call:
         self.has_content = self._requested = False
 
     def finish(self, word: str | None, *, presumed: bool = False) -> None:
-        self._conclude(Finish.of(word), presumed)
-        self.word = word
+        self._conclude(Finish.of(word), word, presumed)
 
     def fail(self, error: Error) -> None:
-        self._conclude(error, presumed=False)
-        self.word = None
+        self._conclude(error, None, presumed=False)
 
     def reopen(self) -> None:
         self.conclusion, self.word, self.is_open, self.presumed = (), None, True, False
@@ -147,10 +141,11 @@ class Call:
     def _outcomes(self, asked: tuple[Tool, ...], framing: Framing) -> tuple[Tool, ...]:
         if self.is_turn:
             return tuple(self.tools.values())
-        known = [self.tools.get(tool.id, tool) for tool in asked]
-        return tuple(known if framing is Framing.COMPLETE else map(_unasked, known))
+        known = tuple([self.tools.get(tool.id, tool) for tool in asked])
+        return known if framing is Framing.COMPLETE else tuple(map(_unasked, known))
 
-    def _conclude(self, last: Finish | Error, presumed: bool) -> None:
+    def _conclude(self, last: Finish | Error, word: str | None, presumed: bool) -> None:
+        self.word = word
         self.conclusion, self.is_open, self.presumed = (last, END), False, presumed
         self.end, self.line = self._at.end, self._at.line
         self.ended_at = self._at.stamp or self.ended_at

@@ -33,21 +33,15 @@ class _Debt(NamedTuple):
 
 
 class Ledger:
-    id = ""
-    parent: str | None = None
-    name = ""
-    first_prompt = ""
-    project = ""
-    born: float | None = None
-    returned = False
-    idle = False
-    """The turn is over, so a live process is only waiting for its user."""
-    interrupted: Evidence | None = None
-    budget_exhausted: Evidence | None = None
-    empty_reason: str | None = None
-
     def __init__(self, at: Position, keep: bool = False) -> None:
         self._at, self._keep = at, keep
+        self.id = self.name = self.first_prompt = self.project = ""
+        self.parent: str | None = None
+        self.born: float | None = None
+        self.returned = False
+        self.idle = False
+        """The turn is over, so a live process is only waiting for its user."""
+        self.empty_reason: str | None = None
         self.told_of: set[str] = set()
         self.entries: list[Entry] = []
         """Everything but calls, if `keep`."""
@@ -56,7 +50,8 @@ class Ledger:
     def forget_calls(self) -> None:
         self.newest: Call | None = None
         self.first: Call | None = None
-        self.interrupted = self.budget_exhausted = None
+        self.interrupted: Evidence | None = None
+        self.budget_exhausted: Evidence | None = None
         self._recent: list[Call] = []
         self._settled: list[Step] = []
         self._spans = array("q")
