@@ -3,9 +3,12 @@
 import json
 import os
 import random
+import re
 import uuid
 from datetime import UTC, datetime
 from pathlib import Path
+
+from tests.support import recordings
 
 _VOCABULARY = "the total is split into shares and each remainder goes to a payer so that no cent is lost 割り勘"
 _WORDS = _VOCABULARY.split()
@@ -98,59 +101,23 @@ def huge_response(root, size):
         file.write(closing())
 
 
-def _claude_call(rng, texts, session, number, is_last):
-    """About 11.5 kB: a request, a row for each of three blocks, a tool's result, and the copies that go with them."""
-
-    ticks = iter(range(1, 10))
-
-    def row(kind, **fields):
-        own = str(uuid.UUID(int=rng.getrandbits(128)))
-        common = {"uuid": own, "timestamp": _time(number * 10 + next(ticks), "milliseconds"), "userType": "external"}
-        place = {"cwd": "/home/op/work", "sessionId": session, "version": "2.1.358", "gitBranch": "main"}
-        return line({"parentUuid": own, "isSidechain": False, **fields, "type": kind, **common, **place})
-
-    key, tool, output = f"msg_{session[:8]}{number}", f"toolu_{number}", rng.choice(texts)
-    usage = {
-        "input_tokens": 110,
-        "cache_creation_input_tokens": 50,
-        "cache_read_input_tokens": 9000,
-        "output_tokens": 21,
-    }
-    blocks = [
-        {"type": "thinking", "thinking": output[:400], "signature": "s" * 200},
-        {"type": "text", "text": output[:200]},
-    ]
-    if not is_last:
-        blocks.append({"type": "tool_use", "id": tool, "name": "Bash", "input": {"command": "pytest -q"}})
-    request = {"id": key, "timestamp": _time(number * 10, "milliseconds"), "querySource": "sdk", "shapeHash": "f" * 64}
-    rows = [
-        line(
-            {"type": "api-request", **request, "params": {"model": "bench", "max_tokens": 32000}, "sessionId": session}
-        )
-    ]
-    for block in blocks:
-        message = {"id": key, "type": "message", "role": "assistant", "model": "bench", "content": [block]}
-        reason = "end_turn" if is_last else "tool_use"
-        rows.append(row("assistant", message=message | {"stop_reason": reason, "usage": usage}, requestId="req_1"))
-    if not is_last:
-        result = {"role": "user", "content": [{"tool_use_id": tool, "type": "tool_result", "content": output}]}
-        rows.append(row("user", message=result, toolUseResult={"stdout": output, "stderr": "", "interrupted": False}))
-        rows.append(row("attachment", attachment={"type": "total_tokens_reminder", "text": output[:100]}))
-        rows.append(line({"type": "api-request-blob", "hash": "e" * 64, "message": result, "sessionId": session}))
-    if number == 0:
-        rows.insert(0, row("user", message={"role": "user", "content": f"Fix the build in {session[:8]}"}))
-    return b"".join(rows)
-
-
 def claude(root, sessions, calls):
-    rng = random.Random(1)
-    texts = ["\n".join(_prose(rng, 72) for _ in range(27)) for _ in range(50)]
+    """A recorded session with its first call repeated, and that call's tool output padded to make 11.5 kB in all."""
+    rng, recorded = random.Random(1), recordings.file_of("claude-session/2.1.358/healthy")
+    rows = recorded.read_text().splitlines(keepends=True)
+    first, last = (at for at, row in enumerate(rows) if row.startswith('{"type":"api-request-blob"'))
+    opening, call, ending = ("".join(part) for part in (rows[:first], rows[first:last], rows[last:]))
+    outputs = ["\\n".join(_prose(rng, 67) for _ in range(10)) for _ in range(50)]
     (root / "sessions").mkdir(parents=True)
     for number in range(sessions):
         session = str(uuid.UUID(int=rng.getrandbits(128)))
         path = Path(root, "projects", f"-home-op-work{number % 20}", f"{session}.jsonl")
         path.parent.mkdir(parents=True, exist_ok=True)
-        with open(path, "wb") as file:
-            for call in range(calls):
-                file.write(_claude_call(rng, texts, session, call, call == calls - 1))
+        with open(path, "w") as file:
+            for at in range(calls):
+                output, minute = rng.choice(outputs), _time(at * 60)[:17]
+                text = (opening if at == 0 else "") + (ending if at == calls - 1 else call)
+                text = text.replace("3 notes.txt", output).replace("[prompt text removed]", output)
+                text = text.replace("_mock", f"_{number}_{at}_").replace(recorded.stem, session)
+                file.write(re.sub(r'(?<="timestamp":")[^"]{17}', minute, text))
         os.utime(path, (_THEN + number, _THEN + number))
