@@ -98,9 +98,12 @@ class LiveReader:
         deadline = time.monotonic() + _PRIMING
         while not self._monitor.caught_up and time.monotonic() < deadline:
             self._monitor.work(may_watch=False)
-        for _ in range(2):
-            self._stale, self._grown_at = True, 0.0
-            self._turn(may_watch=False)
+        self._turn(priming=True)
+        deadline = time.monotonic() + _PRIMING
+        while (focus := self._monitor.focus) and focus.behind and time.monotonic() < deadline:
+            focus.update(deadline)
+        self._stale, self._grown_at = True, 0.0
+        self._turn(priming=True)
 
     def start(self, post: Callable[[], object], crash: Callable[[BaseException], object]) -> None:
         """`post` is called, on the reading thread, whenever `latest` is new."""
@@ -129,11 +132,11 @@ class LiveReader:
         except Exception as error:  # noqa: BLE001 - a screen that silently stopped reading would show stale facts.
             crash(error)
 
-    def _turn(self, *, may_watch: bool = True) -> float:
+    def _turn(self, *, priming: bool = False) -> float:
         """One slice of everything. Returns how long there is nothing to do."""
         wants, focus = self._wants, self._monitor.focus
         focused = focus and focus.records
-        self._stale |= self._monitor.work(may_watch=may_watch)
+        self._stale |= not priming and self._monitor.work()
         now = time.monotonic()
         urgent = wants != self.latest.wants or bool(focus and focus.records is not focused and not focus.behind)
         # Ages on the screen tick by themselves.

@@ -212,3 +212,8 @@ def test_a_running_child_counts_whatever_its_parent_was_told(workspace, driver):
     child.mark("returned")
     driver.lock(child.lock)
     assert exit_code(read(workspace)) == 7
+
+
+def test_the_evidence_of_a_kill_is_the_last_line(workspace):
+    response = workspace.agent("A").step(unfinished())
+    assert only(workspace).judgement.evidence == (str(response), 3)
