@@ -108,3 +108,18 @@ def test_a_linked_database_is_read_with_its_log(database, writer, tmp_path):
     (link := tmp_path / "data/opencode.db").parent.mkdir()
     link.symlink_to(database)
     assert LIVE in [each.record.id for each in read(link.parent)]
+
+
+def test_a_commit_is_seen_though_we_looked_between_its_log_and_its_index(database, writer):
+    def publish(header):
+        with index.open("r+b") as file:
+            file.write(header)
+
+    store, index = Database(str(database)), database.with_name("opencode.db-shm")
+    old = index.read_bytes()[:96]
+    writer("part", "prt_3", {"type": "text", "text": "More"}, "msg_2")
+    new = index.read_bytes()[:96]
+    publish(old)
+    too_early = store.revision(LIVE)
+    publish(new)
+    assert store.revision(LIVE) != too_early

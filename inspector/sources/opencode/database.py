@@ -23,6 +23,7 @@ _TABLES = ("session", "message", "part", "sqlite_master")
 _WATCHED_ROWS = 200
 """Updates in place hit recent rows, so comparing this many finds the sessions that were written to."""
 _BUSY_SECONDS = 0.2
+_INDEX_HEADER = 48
 
 
 class Database:
@@ -112,7 +113,12 @@ class Database:
     def _look(self) -> tuple[Hashable, Hashable]:
         # Not the change time: as root, SQLite sets a WAL's owner whenever it opens one.
         main, log = files.stamp(self.path), files.stamp(f"{self.path}-wal")
-        return main, log and log[:3]
+        # A commit shows only once this header says so. It is written later, through memory, and moves no stamp.
+        try:
+            header = files.read_start(f"{self.path}-shm", _INDEX_HEADER) if log else None
+        except OSError:
+            header = None
+        return main, log and (log[:3], header)
 
     def _address(self) -> str:
         """Plain `mode=ro` creates and rewrites a WAL database's side files, so each case is opened in its own way."""
