@@ -29,6 +29,7 @@ class Document(Pane):
     _at_end = False
     _goal: Callable[[Paragraph], bool] | None = None
     _view: list[Position] | None = None
+    _view_size: tuple[int, int] | None = None
 
     @property
     def current(self) -> Paragraph:
@@ -142,8 +143,9 @@ class Document(Pane):
             yield from ((at, row) for row in range(position[1] if at == position[0] else 0, len(self._rows(at))))
 
     def _visible(self) -> list[Position]:
-        if self._view is None:
-            goal, self._goal = self._goal, None
+        # A pane may be drawn at a new size before the resize event reaches it.
+        if self._view is None or self._view_size != self.size:
+            goal, self._goal, self._view_size = self._goal, None, self.size
             if (
                 goal
                 and (found := next((at for at, each in enumerate(self.paragraphs) if goal(each)), None)) is not None

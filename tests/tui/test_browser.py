@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from textual.events import Resize
 
 from tests.support import recordings
 from tests.support.litany import answer, delta, failure, finish, unfinished
@@ -200,3 +201,16 @@ class TestANodeWithNoSteps:
     async def test_its_evidence_opens(self, runs, operator):
         await operator.presses("c", "g", "enter", "v")
         await operator.sees("►2")
+
+
+@pytest.mark.parametrize("key", "2t")
+async def test_a_pane_is_drawn_at_a_new_size_before_it_hears_of_it(runs, operator, key):
+    await operator.presses(key)
+    wide = operator.text
+    await operator.pilot.resize_terminal(20, 20)
+    await operator.settles()
+    for pane in operator.app.browser.query("Document"):
+        pane.disable_messages(Resize)
+    await operator.pilot.resize_terminal(120, 40)
+    await operator.settles()
+    assert re.sub(r"\d+s ago", "", operator.text) == re.sub(r"\d+s ago", "", wide)
