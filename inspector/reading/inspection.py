@@ -59,7 +59,7 @@ class Inspection:
     def tree(self) -> Sequence[Conversation]:
         """The chosen conversations, judged as of now."""
         owned = [(record, tracked) for tracked in self.tracked.values() for record in tracked.records]
-        for at, (record, tracked) in enumerate(owned if self._named_twice else ()):
+        for at, (record, tracked) in enumerate(owned):
             if record.pointed_at is not None and tracked.feed.key in self._named_twice:
                 owned[at] = record._replace(pointed_at=None), tracked
         self._owners = {record.key: tracked for record, tracked in owned}

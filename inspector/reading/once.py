@@ -29,10 +29,7 @@ def choose(inspection: Inspection, wanted: str | None, since: float | None, lock
     tree = read_once(inspection, Depth.GLANCE)
     if wanted is None and len(tree) != 1:
         raise InspectError(f"--lock needs one conversation, and there are {len(tree)}. Add -c:{choices(tree)}")
-    try:
-        chosen = tree[0] if wanted is None else find(tree, wanted)
-    except InspectError:  # A title, or a child, may be in the part of a file that a glance skips.
-        chosen = find(read_once(inspection, Depth.NEWEST), wanted or "")
+    chosen = tree[0] if wanted is None else _find(inspection, tree, wanted)
     if lock is not None:
         inspection.owner(chosen).use_lock(os.path.realpath(lock))
     inspection.choice = Choice(chosen.key, since)
@@ -83,3 +80,10 @@ def _share(feeds: Sequence[Tracked], done: int, progress: Progress, send: Send) 
 
 def whole(record: Record) -> Record:
     return record
+
+
+def _find(inspection: Inspection, glanced: Sequence[Conversation], wanted: str) -> Conversation:
+    try:
+        return find(glanced, wanted)
+    except InspectError:  # A title, or a child, may be in the part of a file that a glance skips.
+        return find(read_once(inspection, Depth.NEWEST), wanted)

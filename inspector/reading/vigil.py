@@ -44,7 +44,8 @@ class Vigil:
     def trees(self) -> Iterator[Sequence[Conversation]]:
         """The tree, whenever it changes and a few times a second besides. The first is fully read."""
         monitor, inspection = self._monitor, self._monitor.inspection
-        due, began, seen = 0.0, False, self.lost
+        due, began = 0.0, False
+        seen: Conversation | None = None
         while True:
             changed = monitor.work()
             now = time.monotonic()

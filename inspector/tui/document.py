@@ -63,9 +63,6 @@ class Document(Pane):
                 return True
         return False
 
-    def on_resize(self) -> None:
-        self._invalidate()
-
     def in_view(self) -> tuple[float, float]:
         view, count = self._visible(), len(self.paragraphs)
         (first, above), (last, below) = view[0], view[-1]
@@ -143,7 +140,7 @@ class Document(Pane):
             yield from ((at, row) for row in range(position[1] if at == position[0] else 0, len(self._rows(at))))
 
     def _visible(self) -> list[Position]:
-        # A pane may be drawn at a new size before the resize event reaches it.
+        # Not left to the resize event: a pane may be drawn at its new size before that arrives.
         if self._view is None or self._view_size != self.size:
             goal, self._goal, self._view_size = self._goal, None, self.size
             if (
