@@ -10,6 +10,7 @@ import random
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from typing import Any
 from inspector.api import values
 from inspector.api.functions import reading_of
 from inspector.formats.feed import Depth, Feed, every_step
-from inspector.formats.format import FileStart, Format, Log, Match
+from inspector.formats.format import FileStart, Format, LineDecoder, Log, Match, for_lines
 from inspector.formats.registry import FORMATS
 from inspector.model.conversation import Conversation
 from inspector.model.driver import NOBODY
@@ -28,7 +29,7 @@ from inspector.reading.plugins import Plugin
 from inspector.reading.scanner import PathScanner
 from inspector.rules.tree import build_tree
 from inspector.system.clock import never
-from inspector.system.json_values import parse
+from inspector.system.json_values import Json, parse
 from inspector.system.probe import Probe
 
 __all__ = [
@@ -114,7 +115,7 @@ def check_wrong_types(format: Format, sample: SamplePath) -> None:
         right = holder[key]
         with _watched(format, f"with another value for {name[1:]} in record {number + 1}, ") as own:
             log = own.open(start)
-            decode = log.decoder().decode if isinstance(log, Log) else lambda record: ()
+            decode = partial(_decode, for_lines(log.decoder()) if isinstance(log, Log) else None)
             for record in records[max(0, number - _LEAD_IN) : number]:
                 decode(record)
             for wrong in _WRONG_VALUES:
@@ -125,6 +126,11 @@ def check_wrong_types(format: Format, sample: SamplePath) -> None:
             holder[key] = right
             for record in records[number + 1 : number + _LEAD_IN]:
                 decode(record)
+
+
+def _decode(decoder: LineDecoder | None, record: Json) -> None:
+    if decoder:
+        decoder.decode_line(json.dumps(record).encode(), True)
 
 
 def _fields_in(value: Any, name: str) -> Iterator[tuple[str, Any, Any]]:

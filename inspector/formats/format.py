@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntEnum
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, cast
 
 from inspector.formats.feed import Place
 from inspector.model.driver import Driver
 from inspector.model.events import Event
 from inspector.model.facts import Commands, Facts
-from inspector.system.json_values import Json
+from inspector.system.json_values import Json, parse
 from inspector.system.probe import Probe
 
 
@@ -39,6 +39,26 @@ class Decoder(Protocol):
     def decode(self, record: Json) -> Iterable[Event]: ...
 
 
+class LineDecoder(Protocol):
+    """For speed: a decoder that parses each line itself, so that it can leave out the fields that it does not need."""
+
+    def decode_line(self, line: bytes, wants_text: bool) -> list[Event] | None:
+        """Return None for a line that is no JSON object. Unless `wants_text`, no step's full text will be shown."""
+
+
+class _ParsingDecoder:
+    def __init__(self, decoder: Decoder) -> None:
+        self._decoder = decoder
+
+    def decode_line(self, line: bytes, wants_text: bool) -> list[Event] | None:
+        record = parse(line)
+        return list(self._decoder.decode(record)) if type(record) is dict else None
+
+
+def for_lines(decoder: Decoder | LineDecoder) -> LineDecoder:
+    return cast(LineDecoder, decoder) if hasattr(decoder, "decode_line") else _ParsingDecoder(decoder)
+
+
 DriverFinder = Callable[[Probe, str, float], Driver]
 """Given the probe, a file's path and the time of its last write, says who is driving it."""
 
@@ -46,7 +66,7 @@ DriverFinder = Callable[[Probe, str, float], Driver]
 class Log(NamedTuple):
     """How to read one file of JSON records."""
 
-    decoder: Callable[[], Decoder]
+    decoder: Callable[[], Decoder | LineDecoder]
     resume: Callable[[Facts], Commands] = lambda facts: Commands()
     driver: DriverFinder = Probe.writer
     """By default it is whoever has the file open for writing, as for a capture."""
@@ -71,8 +91,6 @@ class Log(NamedTuple):
     """For speed: no text is streamed in pieces, so a search can rule the file out by its bytes."""
     skip: re.Pattern[bytes] | None = None
     """For speed: matches the start of records that say nothing, which are then not parsed."""
-    fields: type | None = None
-    """For speed: a `TypedDict` of the only fields that the decoder needs when no text is wanted."""
 
 
 class Format(NamedTuple):

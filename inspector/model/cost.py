@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from inspector.model.frozen import Frozen
 
+DAY = 86_400.0
+PRICE_NAMES = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
+
 
 class Basis(StrEnum):
     """Where a cost comes from."""
@@ -23,14 +26,17 @@ class Cost(NamedTuple):
     unpriced_steps: int = 0
 
 
-class Charge(Frozen, frozen=True):
+class Charge(Frozen, frozen=True, array_like=True):
     """One attempt or side call that used tokens. `usd` is the harness's own price for it."""
 
     model: str | None
+    at: float | None
     tokens: tuple[int | None, ...]
     hour_cache_write: int = 0
     usd: float | None = None
     failed: bool = False
+    is_turn: bool = False
+    """It adds up a whole turn's calls, so the size of its prompt says nothing about a tier."""
     is_sum: bool = False
     """It stands for all of a run's calls to the model."""
 
@@ -46,5 +52,29 @@ class Rates(NamedTuple):
     hour_cache_write: float
 
 
+class PricePeriod(NamedTuple):
+    """A model's rates from a date on, for all or some seconds of each UTC day. The last period that holds wins."""
+
+    tiers: tuple[Rates, ...]
+    since: float = 0.0
+    daily_from: float = 0.0
+    daily_for: float = DAY
+
+
 Prices = Callable[[str, float | None], Sequence[Rates]]
 """Gives a model's rates at a moment, with the highest tier first. An unknown model has none."""
+PriceSteps = Sequence[tuple[int, float]]
+"""One price's tiers: the size of prompt above which each holds, and its rate."""
+
+
+def tiers_of(prices: Sequence[PriceSteps]) -> tuple[Rates, ...]:
+    """Join the prices of `PRICE_NAMES`. A missing cache price is plain input's, and an hour's is that of any write."""
+    tiers = []
+    for above in sorted({start for steps in prices for start, _ in steps}, reverse=True):
+        given, output, read, written, hour = (
+            max((step for step in steps if step[0] <= above), default=(0, None))[1] for steps in prices
+        )
+        if given is not None and output is not None:
+            read, written = given if read is None else read, given if written is None else written
+            tiers.append(Rates(above, given, output, read, written, written if hour is None else hour))
+    return tuple(tiers)

@@ -122,6 +122,7 @@ class Response(Frozen, frozen=True):
 
     A recent call with the same key is amended. Another key while a call is open is a retry. Calls with one `identity`
     are copies of each other, and count once. `is_turn` says that the format does not delimit the calls of this turn.
+    With `word`, the record says why the model stopped, and needs no `AttemptEnded`.
     """
 
     key: str | None = None
@@ -130,6 +131,7 @@ class Response(Frozen, frozen=True):
     exact: bool = False
     started_at: float | None = None
     is_turn: bool = False
+    word: str | None = None
 
 
 class Kind(Enum):

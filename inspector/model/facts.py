@@ -9,6 +9,7 @@ from inspector.model.error import Error
 from inspector.model.events import LimitReading
 from inspector.model.frozen import Frozen
 from inspector.model.step import Step
+from inspector.model.vocabulary import Framing, StopReason
 
 UNPARSEABLE = "(unparseable record)"
 NOT_JSON = "(unparseable line)"
@@ -20,14 +21,14 @@ class Evidence(NamedTuple):
     line: int | None = None
 
 
-class StepTotals(Frozen, frozen=True):
+class StepTotals(Frozen, frozen=True, array_like=True):
     """What totals need of a step. It passes between processes much faster than the step would."""
 
     identity: str | None
     at: float | None
     model: str | None
-    framing: str
-    stop_reason: str | None
+    framing: Framing
+    stop_reason: StopReason | None
     attempts: int
     retries: int
     attempts_exact: bool
@@ -39,7 +40,6 @@ class StepTotals(Frozen, frozen=True):
     charges: tuple[Charge, ...]
     failed_attempts: int
     signature: int | None
-    is_turn: bool
 
 
 class Hold(NamedTuple):

@@ -33,17 +33,17 @@ class Step(Frozen, frozen=True):
     after_prompt: bool | None = None
     """None where the format does not say."""
     after_compaction: bool = False
+    damage: str | None = None
+    run_usage: tuple[RunUsage, ...] = ()
+    """The tokens of the run that this step ends, where the format has none for each call."""
     dated_by_file: bool = False
     no_response: bool = False
-    damage: str | None = None
     is_read: bool = True
     in_flight: bool = False
     blocks_are_whole: bool = False
     """A finished call has all its blocks, so they say whether it asked for tools, whatever its stop reason."""
     given_cost: Cost | None = None
     """Another machine priced it."""
-    run_usage: tuple[RunUsage, ...] = ()
-    """The tokens of the run that this step ends, where the format has none for each call."""
 
     @property
     def counted_tokens(self) -> Tokens:

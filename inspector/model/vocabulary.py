@@ -114,6 +114,7 @@ _STOP_WORDS = {
 
 
 @lru_cache(maxsize=64)
+@lru_cache(maxsize=64)
 def stop_reason_of(word: str | None) -> StopReason | None:
     if word is None:
         return None

@@ -10,6 +10,7 @@ from inspector.formats.builder.record_place import StepRange
 from inspector.formats.builder.step_text import BlockJoiner
 from inspector.formats.edits import ACTIONS, whole_file
 from inspector.formats.feed import WINDOW, Depth, Discovery, Feed, FixedTexts, Place, SingleFeed, StepReader, TextReader
+from inspector.formats.format import LineDecoder
 from inspector.formats.genai_parts import (
     CANCELLED,
     contents_of,
@@ -23,6 +24,7 @@ from inspector.model.detail import Detail, Entry, Request, Result, StepInFull
 from inspector.model.driver import Observation
 from inspector.model.error import Error
 from inspector.model.facts import NOT_JSON, Container, Evidence, Hold, Mail, OwnError
+from inspector.model.frozen import Frozen
 from inspector.model.problem import Problem
 from inspector.model.step import Step
 from inspector.model.stream import BEGIN, END, NOISE, Begin, Finish, StreamEvent
@@ -41,6 +43,7 @@ from inspector.system.growing import GrowingFile, RewrittenError
 from inspector.system.json_values import read_document
 from inspector.system.lines import Lines
 from inspector.system.records import first_records, open_records, records_start, unpacked_name
+from inspector.system.typed_json import TypedParser
 
 __all__ = [
     "ACTIONS",
@@ -66,8 +69,10 @@ __all__ = [
     "Finish",
     "FixedTexts",
     "Framing",
+    "Frozen",
     "GrowingFile",
     "Hold",
+    "LineDecoder",
     "Lines",
     "Listing",
     "Mail",
@@ -90,6 +95,7 @@ __all__ = [
     "TextReader",
     "TimeIsUp",
     "Tool",
+    "TypedParser",
     "at_once",
     "contents_of",
     "files",

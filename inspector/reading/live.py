@@ -6,11 +6,12 @@ from functools import partial
 
 from inspector.formats.feed import Depth
 from inspector.model.conversation import Conversation
+from inspector.reading.background_prices import BackgroundPrices
 from inspector.reading.family_views import ChangesView, TimelineView
 from inspector.reading.inspection import Inspection
 from inspector.reading.monitor import Monitor
 from inspector.reading.plugins import plugin_warnings
-from inspector.reading.prices import BackgroundPrices, PriceList
+from inspector.reading.prices import PriceList
 from inspector.reading.scheduler import Priority, Task
 from inspector.reading.search_view import SearchView
 from inspector.reading.snapshot import Selection, Snapshot

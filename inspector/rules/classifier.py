@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from inspector.model.error import Error
 from inspector.model.events import Content, Kind, Usage
-from inspector.model.stream import Begin, End, Finish, Noise, StreamEvent
+from inspector.model.stream import Begin, End, Finish, StreamEvent
 from inspector.model.tail import Attempt, Tail
 from inspector.model.tokens import NO_TOKENS, Tokens, add_tokens
 from inspector.model.tool import Tool
@@ -24,15 +24,20 @@ KEPT_TOOLS = 500
 # Before Python 3.12 an enum's member takes ten times as long to look up as a global.
 _TEXT, _THINKING, _TOOL = Kind.TEXT, Kind.THINKING, Kind.TOOL
 _COMPLETE, _FAILED, _KILLED = Framing.COMPLETE, Framing.FAILED, Framing.KILLED
-_OWN_TERMS = Ending.OWN_TERMS
+_UNREAD, _OWN_TERMS = Ending.UNREAD, Ending.OWN_TERMS
 
 
 class Classifier:
-    """Every field is immutable, so a shallow copy can take events that may later be replaced."""
+    """`feed` takes any events, and each kind also has a method of its own.
+
+    Every field is immutable, so a shallow copy can take events that may later be replaced.
+    """
 
     def __init__(self) -> None:
         self._closed = self._noise = 0
-        self._open = self._ends_with_end = self._announced = False
+        self._open = self._ends_with_end = False
+        self._under_way = False
+        """The attempt is open, and is more than an announcement."""
         self._history: tuple[Attempt, ...] = ()
         self._spent = NO_TOKENS
         self._model: str | None = None
@@ -51,85 +56,32 @@ class Classifier:
 
     def feed(self, events: Iterable[StreamEvent]) -> None:
         for event in events:
-            self.take(event)
+            # `match` on classes takes three times as long as these tests.
+            if type(event) is Content:
+                self.take_content(event)
+            elif type(event) is Begin:
+                self.begin(event.model, event.announced)
+            elif type(event) is Usage:
+                self.take_usage(event)
+            elif type(event) is End:
+                self.end()
+            elif isinstance(event, (Finish, Error)):
+                self.take_ending(event)
+            else:
+                self._noise += 1
+                self._ends_with_end = False
 
-    def take(self, event: StreamEvent) -> None:
-        # This is the hottest code there is, and `match` on classes takes three times as long as these tests.
-        if type(event) is Noise:
-            self._noise += 1
-            self._ends_with_end = False
-            return
-        if not self._open:
-            self._open, self._ends_with_end = True, False
-            if self._closed:
-                self._forget_attempt()
-        self._announced = False
-        if type(event) is Content:
-            self._take_content(event)
-        elif type(event) is Begin:
-            self._model = event.model or self._model
-            self._announced = event.announced
-        elif type(event) is Usage:
-            self._tokens = event.tokens if event.replaces else _latest_known(self._tokens, event.tokens)
-            self._usd, self._hour_cache_write = event.usd or self._usd, event.hour_cache_write or self._hour_cache_write
-        elif type(event) is Finish:
-            self._finish = event
-        elif type(event) is End:
-            self._close_attempt()
-        elif type(event) is Error:
-            self._errors = (*self._errors[: KEPT_ERRORS - 1], event)
+    def begin(self, model: str | None = None, announced: bool = False) -> None:
+        """Open an attempt, unless one is open. Any other event but noise does that too."""
+        if self._closed and not self._open:
+            self._forget_attempt()
+        self._open, self._under_way, self._ends_with_end = True, not announced, False
+        if model:
+            self._model = model
 
-    def tail(self, *, unterminated_end: bool = False) -> Tail:
-        """Say how the call stands. `unterminated_end` is a last `end` without its newline, which only counts."""
-        framing = self._framing_if_closed() if self._ends_with_end else _KILLED
-        finish = self._finish if framing is _COMPLETE else None
-        if finish is None:
-            ending = Ending.UNREAD
-        elif finish.hit_limit:
-            ending = Ending.OUTPUT_LIMIT
-        else:
-            ending = _OWN_TERMS
-        history, tokens = self._history, self._spent
-        if self._open:
-            so_far = _KILLED if unterminated_end else None
-            history = (
-                *history,
-                Attempt(self._closed + 1, so_far, self._errors, self._tokens, self._usd, self._hour_cache_write),
-            )
-            tokens = add_tokens((tokens, self._tokens))
-        return Tail(
-            framing,
-            ending,
-            attempts=self._closed + unterminated_end,
-            attempt_open=self._open and not unterminated_end,
-            error=self._errors[-1] if framing is _FAILED else None,
-            raw_stop_reason=finish.word if finish else None,
-            tokens=tokens,
-            history=history,
-            model=self._model,
-            text=self._text,
-            tools=self._tools,
-            thinking=self._thinking,
-            retry_announced=self._announced,
-            noise=self._noise,
-            newline_missing=unterminated_end and self._open and self._framing_if_closed() is not _KILLED,
-        )
-
-    def _framing_if_closed(self) -> Framing:
-        if self._errors:
-            return _FAILED
-        return _KILLED if self._finish is None else _COMPLETE
-
-    def _close_attempt(self) -> None:
-        self._closed += 1
-        self._open, self._ends_with_end = False, True
-        attempt = Attempt(
-            self._closed, self._framing_if_closed(), self._errors, self._tokens, self._usd, self._hour_cache_write
-        )
-        self._history = (*self._history[1 - KEPT_ATTEMPTS :], attempt)
-        self._spent = self._tokens if self._spent is NO_TOKENS else add_tokens((self._spent, self._tokens))
-
-    def _take_content(self, piece: Content) -> None:
+    def take_content(self, piece: Content) -> None:
+        if not self._under_way:
+            self.begin()
         kind, block = piece.kind, piece.block
         self._thinking = kind is _THINKING
         if kind is _TEXT:
@@ -143,6 +95,78 @@ class Classifier:
             elif len(self._tools) < KEPT_TOOLS:
                 self._tools += (Tool(piece.tool_id, piece.name, piece.text[:PREVIEW]),)
                 self._tool_blocks += (block,)
+
+    def take_usage(self, usage: Usage) -> None:
+        if not self._under_way:
+            self.begin()
+        self._tokens = usage.tokens if usage.replaces else _latest_known(self._tokens, usage.tokens)
+        if usage.usd:
+            self._usd = usage.usd
+        if usage.hour_cache_write:
+            self._hour_cache_write = usage.hour_cache_write
+
+    def take_ending(self, ending: Finish | Error) -> None:
+        if not self._under_way:
+            self.begin()
+        if isinstance(ending, Finish):
+            self._finish = ending
+        else:
+            self._errors = (*self._errors[: KEPT_ERRORS - 1], ending)
+
+    def end(self) -> None:
+        """Close the attempt."""
+        if not self._under_way:
+            self.begin()
+        self._closed += 1
+        self._open, self._under_way, self._ends_with_end = False, False, True
+        attempt = Attempt(
+            self._closed, self._framing_if_closed(), self._errors, self._tokens, self._usd, self._hour_cache_write
+        )
+        if self._history:
+            self._history = (*self._history[1 - KEPT_ATTEMPTS :], attempt)
+            self._spent = add_tokens((self._spent, self._tokens))
+        else:
+            self._history, self._spent = (attempt,), self._tokens
+
+    def tail(self, *, unterminated_end: bool = False) -> Tail:
+        """Say how the call stands. `unterminated_end` is a last `end` without its newline, which only counts."""
+        history, tokens = self._history, self._spent
+        framing = (history[-1].framing or _KILLED) if self._ends_with_end else _KILLED
+        ending, word, error = _UNREAD, None, None
+        if framing is _COMPLETE and self._finish:
+            ending, word = Ending.OUTPUT_LIMIT if self._finish.hit_limit else _OWN_TERMS, self._finish.word
+        elif framing is _FAILED:
+            error = self._errors[-1]
+        is_open = retry_announced = newline_missing = False
+        if self._open:
+            so_far = _KILLED if unterminated_end else None
+            attempt = Attempt(self._closed + 1, so_far, self._errors, self._tokens, self._usd, self._hour_cache_write)
+            history, tokens = (*history, attempt), add_tokens((tokens, self._tokens))
+            is_open, retry_announced = not unterminated_end, not self._under_way
+            newline_missing = unterminated_end and self._framing_if_closed() is not _KILLED
+        attempts = self._closed + 1 if unterminated_end else self._closed
+        return Tail(
+            framing,
+            ending,
+            attempts,
+            is_open,
+            error,
+            word,
+            tokens,
+            history,
+            self._model,
+            self._text,
+            self._tools,
+            self._thinking,
+            retry_announced,
+            self._noise,
+            newline_missing,
+        )
+
+    def _framing_if_closed(self) -> Framing:
+        if self._errors:
+            return _FAILED
+        return _KILLED if self._finish is None else _COMPLETE
 
     def _extend_tool(self, at: int, text: str) -> None:
         tool = self._tools[at]

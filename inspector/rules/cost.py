@@ -19,45 +19,55 @@ def no_prices(model: str, at: float | None) -> Sequence[Rates]:
 
 
 def charges_of(step: Step) -> tuple[Charge, ...]:
-    model, charges = step.tail.model, []
+    model, at, is_turn = step.tail.model, step.started_at or step.ended_at, step.is_turn
+    charges: tuple[Charge, ...] = ()
     for each in step.tail.history:
         if each.usd or each.tokens != NO_TOKENS:
-            charges.append(Charge(model, tuple(each.tokens), each.hour_cache_write, each.usd, each.framing is _FAILED))
-    for side in step.side_calls:
-        charges.append(Charge(side.model or model, tuple(side.tokens), usd=side.usd))
-    for run in step.run_usage:
-        charges.append(Charge(run.model or model, tuple(run.tokens), is_sum=True))
-    return tuple(charges)
+            failed = each.framing is _FAILED
+            charges += (Charge(model, at, each.tokens, each.hour_cache_write, each.usd, failed, is_turn),)
+    if step.side_calls or step.run_usage:
+        side = (Charge(each.model or model, at, each.tokens, usd=each.usd, is_turn=is_turn) for each in step.side_calls)
+        runs = (Charge(each.model or model, at, each.tokens, is_turn=True, is_sum=True) for each in step.run_usage)
+        charges += (*side, *runs)
+    return charges
 
 
 def step_cost(step: Step, prices: Prices) -> Cost:
-    return step.given_cost or (UNPRICED if step.run_usage else _counted_cost(step, prices))
+    return step.given_cost or (UNPRICED if step.run_usage else cost_of((charges_of(step),), prices))
 
 
-def _counted_cost(step: Step, prices: Prices) -> Cost:
-    """Return what a step adds to a total, which may be the cost of the whole run that it ends."""
-    return cost_of(charges_of(step), step.started_at or step.ended_at, prices, step.is_turn)
-
-
-def cost_of(charges: Sequence[Charge], at: float | None, prices: Prices, is_turn: bool = False) -> Cost:
-    """Price one step's charges. A whole turn's prompts are added up, so their size says nothing about a tier."""
-    usd, basis, is_partial = 0.0, None, False
-    for charge in charges:
-        if charge.usd:  # A harness writes 0 where it has no price.
-            usd, basis = usd + charge.usd, _RECORDED if basis in (None, _RECORDED) else _MIXED
-            continue
-        prompt, output, read, written = charge.tokens
-        tiers = prices(charge.model, at) if charge.model else ()
-        is_partial = is_partial or not tiers or prompt is None or (output is None and not charge.failed)
-        prompt, read, written = prompt or 0, read or 0, written or 0
-        for above, given_rate, output_rate, read_rate, write_rate, hour_rate in tiers:
-            if not above or (prompt > above and not (is_turn or charge.is_sum)):
-                hour = min(written, charge.hour_cache_write)
-                cached = read * read_rate + (written - hour) * write_rate + hour * hour_rate
-                usd += (max(0, prompt - read - written) * given_rate + (output or 0) * output_rate + cached) / 1e6
-                basis = _ESTIMATED if basis in (None, _ESTIMATED) else _MIXED
-                break
-    return Cost(usd, basis, 1 if is_partial else 0) if basis else UNPRICED
+def cost_of(steps: Iterable[Sequence[Charge]], prices: Prices) -> Cost:
+    """Price the charges of each step, and add them up. A step that lacks a price or a count is counted as unpriced."""
+    recorded, estimated, unpriced = [], [], 0
+    for charges in steps:
+        is_partial = not charges
+        for charge in charges:
+            if charge.usd:  # A harness writes 0 where it has no price.
+                recorded.append(charge.usd)
+                continue
+            prompt, output, read, written = charge.tokens
+            if prompt is None or (output is None and not charge.failed):
+                is_partial = True
+            prompt, read, written = prompt or 0, read or 0, written or 0
+            for rates in prices(charge.model, charge.at) if charge.model else ():
+                above, given_rate, output_rate, read_rate, write_rate, hour_rate = rates
+                if not above or (prompt > above and not charge.is_turn):
+                    usd = (output or 0) * output_rate + read * read_rate + written * write_rate
+                    if charge.hour_cache_write:
+                        usd += min(written, charge.hour_cache_write) * (hour_rate - write_rate)
+                    if (uncached := prompt - read - written) > 0:
+                        usd += uncached * given_rate
+                    estimated.append(usd / 1e6)
+                    break
+            else:
+                is_partial = True
+        if is_partial:
+            unpriced += 1
+    if recorded and estimated:
+        return Cost(math.fsum(recorded + estimated), _MIXED, unpriced)
+    if recorded or estimated:
+        return Cost(math.fsum(recorded or estimated), _RECORDED if recorded else _ESTIMATED, unpriced)
+    return Cost(unpriced_steps=unpriced)
 
 
 def add_costs(costs: Iterable[Cost]) -> Cost:
@@ -85,6 +95,6 @@ class CostCache:
         if known != facts.steps[: len(known)]:
             known, cost = (), Cost()
         settled = facts.steps[: max(len(known), len(facts.steps) - self._UNSETTLED)]
-        cost = add_costs((cost, *(_counted_cost(step, self.prices) for step in settled[len(known) :])))
+        cost = add_costs((cost, cost_of(map(charges_of, settled[len(known) :]), self.prices)))
         self._settled[facts.key] = settled, cost
-        return add_costs((cost, *(_counted_cost(step, self.prices) for step in facts.steps[len(settled) :])))
+        return add_costs((cost, cost_of(map(charges_of, facts.steps[len(settled) :]), self.prices)))

@@ -14,7 +14,7 @@ from inspector.model.facts import StepTotals
 from inspector.model.tokens import Tokens, add_tokens
 from inspector.model.vocabulary import Framing, StopReason, Verdict
 from inspector.rules.choice import Period
-from inspector.rules.cost import add_costs, cost_of
+from inspector.rules.cost import cost_of
 from inspector.rules.step_totals import totals_of
 from inspector.rules.time_spent import TimeSpent, add_times, family_time
 from inspector.rules.waste import Waste, waste_in
@@ -94,23 +94,28 @@ def summarise_by(grouping: str, tree: Sequence[Conversation], period: Period, pr
 
 def _own_steps(tree: Sequence[Conversation], period: Period) -> tuple[list[_Share], int]:
     """Credit each call to the first conversation that has it. Also return how many copies were left out."""
-    shares, copies, (since, until) = [], 0, period
-    seen: set[str | None] = set()
+    shares, copies = [], 0
+    seen: set[str] = set()
     family_of: dict[str | None, str] = {}
     for conversation in tree:
         family = family_of[conversation.key] = family_of.get(conversation.parent, conversation.key)
-        kept, undated = [], conversation.facts.last_activity_at or 0.0
-        for step in (*conversation.facts.earlier, *totals_of(conversation.steps)):
-            at = step.at or undated
-            if not (since <= at < until or (at < until and step.framing == Framing.IN_FLIGHT)):
-                continue
-            if step.identity is not None and step.identity in seen:
-                copies += 1
-            else:
-                seen.add(step.identity)
+        steps = [*conversation.facts.earlier, *totals_of(conversation.steps)]
+        if period != Period():
+            steps = [step for step in steps if _is_within(period, step, conversation)]
+        kept = []
+        for step in steps:
+            if step.identity not in seen:
                 kept.append(step)
+                if step.identity is not None:
+                    seen.add(step.identity)
+        copies += len(steps) - len(kept)
         shares.append(_Share(conversation, family, kept))
     return shares, copies
+
+
+def _is_within(period: Period, step: StepTotals, conversation: Conversation) -> bool:
+    at = step.at or conversation.facts.last_activity_at or 0.0
+    return at < period.until and (at >= period.since or step.framing is Framing.IN_FLIGHT)
 
 
 def _total(conversations: Iterable[Conversation], shares: Sequence[_Share], prices: Prices) -> Summary:
@@ -135,7 +140,7 @@ def _total(conversations: Iterable[Conversation], shares: Sequence[_Share], pric
         errors=errors,
         tokens=add_tokens(column("tokens")),
         time=add_times(map(family_time, families.values())),
-        cost=add_costs([cost_of(step.charges, step.at, prices, step.is_turn) for step in steps]),
+        cost=cost_of(column("charges"), prices),
         waste=waste_in((share.steps for share in shares), prices),
     )
 

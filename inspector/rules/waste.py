@@ -6,8 +6,11 @@ from typing import NamedTuple
 from inspector.model.cost import Cost, Prices
 from inspector.model.facts import StepTotals
 from inspector.model.tokens import NO_TOKENS, Tokens, add_tokens
-from inspector.rules.cost import add_costs, cost_of
+from inspector.model.vocabulary import Framing
+from inspector.rules.cost import cost_of
 from inspector.rules.loops import loops_in
+
+_KILLED = Framing.KILLED
 
 
 class Wasted(NamedTuple):
@@ -30,15 +33,14 @@ def waste_in(conversations: Iterable[Sequence[StepTotals]], prices: Prices) -> W
     repeated: list[StepTotals] = []
     for steps in conversations:
         failed += [step for step in steps if step.failed_attempts]
-        killed += [step for step in steps if step.framing == "killed"]
+        killed += [step for step in steps if step.framing is _KILLED]
         repeated += [steps[at] for loop in loops_in([step.signature for step in steps]) for at in loop[1:]]
 
     def wasted(steps: Sequence[StepTotals], number: int, *, in_failed_attempts: bool = False) -> Wasted:
         charges = [
             [each for each in step.charges if each.failed is in_failed_attempts and not each.is_sum] for step in steps
         ]
-        costs = (cost_of(own, step.at, prices, step.is_turn) for step, own in zip(steps, charges, strict=True))
-        return Wasted(number, add_tokens(each.tokens for own in charges for each in own), add_costs(costs))
+        return Wasted(number, add_tokens(each.tokens for own in charges for each in own), cost_of(charges, prices))
 
     return Waste(
         wasted(failed, sum(step.failed_attempts for step in failed), in_failed_attempts=True),

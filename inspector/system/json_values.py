@@ -2,12 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable
 from datetime import UTC, datetime
-from functools import cache
 from typing import Any
 
-import msgspec
 import orjson
 
 from inspector.system.files import read_start
@@ -42,20 +39,6 @@ def parse(data: bytes, *, strict: bool = False) -> Any:
         return json.loads(data.strip(b"\0").decode("utf-8-sig", "replace"), parse_constant=lambda _: None)
     except (ValueError, RecursionError):
         return None
-
-
-@cache
-def parser_for(fields: type) -> Callable[[bytes], Any]:
-    """Return a `parse` that may leave out what a `TypedDict` does not name. It is up to 2.4 times as fast."""
-    decode: Callable[[bytes], Any] = msgspec.json.Decoder(fields).decode
-
-    def parse_fields(data: bytes) -> Any:
-        try:
-            return decode(data) if len(data) <= MAX_VALUES else parse(data)
-        except (ValueError, RecursionError):
-            return parse(data)
-
-    return parse_fields
 
 
 def is_too_dense(data: bytes) -> bool:

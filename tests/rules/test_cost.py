@@ -1,12 +1,15 @@
 import json
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import genai_prices
 import pytest
+from genai_prices.data_snapshot import get_snapshot
 
 import inspector
-from inspector.model.cost import Charge
+from inspector.model.cost import DAY, Charge
 from inspector.present.cost_text import money
+from inspector.reading.listed_prices import history_of
 from inspector.reading.prices import PriceList
 from inspector.rules.cost import add_costs, cost_of
 from inspector.rules.timeline import timeline_of
@@ -34,8 +37,24 @@ def test_an_estimate_is_what_the_price_library_itself_works_out(model, size, at)
         input_tokens=size, output_tokens=700, cache_read_tokens=3000, cache_write_tokens=900, cache_write_1h_tokens=400
     )
     theirs = genai_prices.calc_price(usage, model, genai_request_timestamp=datetime.fromtimestamp(at, UTC))
-    ours = cost_of([Charge(model, (size, 700, 3000, 900), 400)], at, PriceList())
+    ours = cost_of([[Charge(model, at, (size, 700, 3000, 900), 400)]], PriceList())
     assert ours == (pytest.approx(float(theirs.total_price)), "estimated", 0)
+
+
+def test_a_price_that_changed_or_depends_on_the_hour_changes_when_the_library_says():
+    changing = [
+        model for provider in get_snapshot().providers for model in provider.models if type(model.prices) is list
+    ]
+    prices, compared = PriceList(), 0
+    for name in {model.id for model in changing if prices(model.id, THEN)}:
+        with suppress(LookupError):
+            listing = get_snapshot().find_provider_model(name, None, None, None)[1]
+            edges = [edge for each in history_of(name) for edge in (each.since, THEN // DAY * DAY + each.daily_from)]
+            for at in (edge + shift for edge in edges if edge for shift in (-1, 0, 8 * 3600 - 1, 8 * 3600, 16 * 3600)):
+                theirs = listing.get_prices(datetime.fromtimestamp(at, UTC)).input_mtok
+                assert prices(name, at)[-1].input == float(getattr(theirs, "base", theirs)), (name, at)
+                compared += 1
+    assert compared > 100
 
 
 @pytest.mark.parametrize("name", ["anthropic/claude-sonnet-4.5", "us.anthropic.claude-sonnet-4-5-20250929-v1:0"])
@@ -45,7 +64,7 @@ def test_a_gateways_name_for_a_model_has_its_makers_price(name):
 
 def test_a_recorded_price_wins_a_zero_is_none_and_an_unknown_model_is_counted():
     def cost(model, usd):
-        return cost_of([Charge(model, (1_000_000, 0, 0, 0), usd=usd)], THEN, PriceList())
+        return cost_of([[Charge(model, THEN, (1_000_000, 0, 0, 0), usd=usd)]], PriceList())
 
     costs = cost("claude-sonnet-4-6", 0.5), cost("claude-sonnet-4-6", 0.0), cost("nobody's", 0.0)
     assert costs == ((0.5, "recorded", 0), (3.0, "estimated", 0), (None, None, 1))
@@ -112,16 +131,14 @@ def test_a_bad_prices_file_gets_its_path_the_entry_and_the_cause(workspace, prog
     assert (done.returncode, str(prices) in done.stderr, cause in done.stderr) == (2, True, True)
 
 
-def test_the_price_library_is_imported_only_when_a_price_is_needed(program):
-    def imports(command, run):
-        return "genai_prices" in program.process(command, run, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-
-    recorded, estimated = (recordings.ROOT.with_name("cases") / f"{name}-session-edits" for name in ("pi", "claude"))
-    assert (imports("summary", estimated), imports("summary", recorded), imports("check", estimated)) == (
-        True,
-        False,
-        False,
-    )
+@pytest.mark.parametrize(
+    ("command", "harness", "is_needed"),
+    [("summary", "claude", True), ("summary", "pi", False), ("check", "claude", False)],
+)
+def test_the_price_data_is_imported_only_when_needed_and_its_http_client_never(program, command, harness, is_needed):
+    run = recordings.ROOT.with_name("cases") / f"{harness}-session-edits"
+    imports = program.process(command, run, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert ("genai_prices" in imports, "httpx" in imports) == (is_needed, False)
 
 
 def test_the_context_compactions_and_plan_windows_are_as_recorded(tmp_path, program):

@@ -1,18 +1,18 @@
 """One model call, while records may still add to it."""
 
-import sys
-import zlib
 from copy import copy
 from functools import lru_cache
+from sys import intern
+from zlib import crc32
 
 from msgspec.structs import replace
 
 from inspector.formats.builder.record_place import RecordPlace
 from inspector.formats.builder.step_text import StepText
 from inspector.model.error import Error
-from inspector.model.events import AttemptEnded, Content, Kind, RunUsage, SideCall, ToolAsked, ToolEnded, Usage
+from inspector.model.events import Content, Kind, Response, RunUsage, SideCall, ToolAsked, ToolEnded
 from inspector.model.step import Step
-from inspector.model.stream import BEGIN, END, Begin, Finish
+from inspector.model.stream import END, Begin, Finish
 from inspector.model.tail import Tail
 from inspector.model.tokens import add_tokens
 from inspector.model.tool import Tool, ToolState
@@ -32,7 +32,9 @@ class CallBuilder:
 
     def __init__(self, seq: int, place: RecordPlace, started_at: float | None, text: StepText | None) -> None:
         self.seq, self.started_at, self.text = seq, started_at, text
-        self.path, self.start, self.end, self.line = place.path, place.start, place.end, place.line
+        self.path, self.line = place.path, place.line
+        self.start, self.end = place.start, place.end
+        self.classifier = Classifier()
         self.key: str | None = None
         self.identity: str | None = None
         self.ending: Finish | Error | None = None
@@ -45,9 +47,10 @@ class CallBuilder:
         self.run_usage: tuple[RunUsage, ...] = ()
         self._said: list[str] = []
         self._requested = False
+        self._end_is_inferred = False
+        """Its ending has no reason, so more of the answer takes it back."""
         self._ended_at: float | None = None
         self._tools: dict[str, Tool] = {}
-        self._classifier = Classifier()
 
     @property
     def last_answer(self) -> str:
@@ -56,17 +59,27 @@ class CallBuilder:
 
     def request(self, model: str | None, place: RecordPlace) -> None:
         """Note that a request went out, so that one which was out already has failed."""
-        if self._requested:
+        if self._requested or self.has_content:
             self.retry(None, place)
-        self.begin(model)
-
-    def begin(self, model: str | None) -> None:
         self._requested = True
-        self._classifier.take(Begin(model))
+        self.classifier.begin(model)
+
+    def respond(self, response: Response, place: RecordPlace) -> None:
+        """Note that an answer has begun. If it has another key than the one before, that one has failed."""
+        if response.key:
+            if self.key or self.has_content:
+                self.retry(None, place)
+            self.key = response.key
+        if response.started_at and self.start == place.start:
+            self.started_at = response.started_at
+        self._requested = True
+        self.classifier.begin(response.model)
 
     def take_content(self, content: Content) -> None:
-        self._note_content()
-        self._classifier.take(content)
+        self.has_content = True
+        if self._end_is_inferred:
+            self._take_back_end()
+        self.classifier.take_content(content)
         if content.kind is _TEXT:
             if self.is_turn and content.block is None:
                 self._said = []
@@ -74,63 +87,64 @@ class CallBuilder:
         if self.text:
             self.text.blocks.feed((content,))
 
-    def take_usage(self, usage: Usage) -> None:
-        self._classifier.take(usage)
-
     def ask(self, asked: ToolAsked, at: float | None) -> None:
-        self._note_content()
+        self.has_content = True
+        if self._end_is_inferred:
+            self._take_back_end()
         if not self._tools:
-            self._classifier.take(BEGIN)
+            self.classifier.begin()
         given = asked.input if type(asked.input) is str else dump(asked.input)
-        known = self._tools.get(asked.id)
-        if known is None or known.state is not _UNANSWERED:
+        if asked.id not in self._tools or self._tools[asked.id].state is not _UNANSWERED:
             self.unanswered += 1
-        name, digest = sys.intern(asked.name), zlib.crc32(f"{asked.name}{given}".encode())
+        name, digest = intern(asked.name), crc32((asked.name + given).encode())
         self._tools[asked.id] = Tool(asked.id, name, given[:PREVIEW], _UNANSWERED, None, at, None, digest)
         if self.text:
             self.text.ask(asked, given)
 
     def answer(self, ended: ToolEnded, at: float | None) -> None:
         if tool := self._tools.get(ended.id):
-            digest = result_digest(ended.output, ended.state)
-            self._tools[ended.id] = replace(
-                tool, state=ended.state, exit_code=ended.exit_code, ended_at=at, result_digest=digest
+            result = result_digest(ended.output, ended.state)
+            self._tools[tool.id] = Tool(
+                tool.id, tool.name, tool.input, ended.state, ended.exit_code, tool.started_at, at, tool.digest, result
             )
             self.unanswered -= 1
         if self.text:
             self.text.answer(ended)
 
-    def finish(self, ended: AttemptEnded, at: float | None) -> None:
+    def finish(self, word: str | None, tentative: bool, at: float | None) -> None:
         """End the attempt. An end with no reason does not replace an ending that has one."""
-        if ended.word or not self._is_explained():
-            self.ending, self.tentative = _finish_for(ended.word), ended.tentative
-        self.is_open, self._ended_at = False, at or self._ended_at
+        if word or self.ending is None or self._end_is_inferred:
+            self.ending, self.tentative, self._end_is_inferred = _finish_for(word), tentative, word is None
+        self.is_open = False
+        if at:
+            self._ended_at = at
 
     def fail(self, error: Error, at: float | None) -> None:
-        self.ending, self.is_open, self.tentative, self._ended_at = error, False, False, at or self._ended_at
+        self.ending, self._ended_at = error, at or self._ended_at
+        self.is_open = self.tentative = self._end_is_inferred = False
 
     def retry(self, after: float | None, place: RecordPlace) -> None:
         """Close the attempt as failed, and announce the next."""
         error = self.ending if type(self.ending) is Error else Error("", _NOT_RECORDED, line=place.line, at=place.time)
-        self._classifier.feed((replace(error, retry_after=after), END, _ANNOUNCED))
+        self.classifier.feed((replace(error, retry_after=after), END, _ANNOUNCED))
         if self.text:
             self.text.blocks.feed((END,))
-        self.ending = self.key = self._ended_at = None
-        self._said = []
-        self.is_open, self.tentative, self.has_content, self._requested = True, False, False, False
+        self._take_back_end()
+        self.key = self._ended_at = None
+        self._said, self.has_content, self._requested = [], False, False
         if not self.is_turn:
             self._tools, self.unanswered = {}, 0
 
-    def step(self, *, final: bool = False) -> Step:
+    def step(self, final: bool = False) -> Step:
         """Return the call as it stands. After a `final` step, only its tools' results may still change."""
-        classifier = self._classifier
-        if self.ending:
+        classifier = self.classifier
+        if ending := self.ending:
             if final:
-                ending, self.ending = self.ending, None
+                self.ending = None
             else:
-                ending, classifier = self.ending, copy(classifier)
-            classifier.take(ending)
-            classifier.take(END)
+                classifier = copy(classifier)
+            classifier.take_ending(ending)
+            classifier.end()
         tail = classifier.tail()
         if self._tools:
             tail = replace(tail, tools=self._all_tools(tail))
@@ -150,19 +164,13 @@ class CallBuilder:
             signature_of(tail),
             self.after_prompt,
             self.after_compaction,
-            damage=self.damage,
-            run_usage=self.run_usage,
+            self.damage,
+            self.run_usage,
         )
 
-    def _note_content(self) -> None:
-        """More of the answer has come, so an end that was only inferred is taken back."""
-        self.has_content = self._requested = True
-        if self.ending and not self._is_explained():
-            self.ending, self.is_open, self.tentative = None, True, False
-
-    def _is_explained(self) -> bool:
-        ending = self.ending
-        return ending is not None and (type(ending) is not Finish or ending.word is not None)
+    def _take_back_end(self) -> None:
+        self.ending, self.is_open = None, True
+        self.tentative = self._end_is_inferred = False
 
     def _all_tools(self, tail: Tail) -> tuple[Tool, ...]:
         tools = tuple(self._tools.values())

@@ -62,24 +62,24 @@ class CallList:
 
     def current(self) -> CallBuilder:
         """Return the open call, or else begin a new one."""
-        call, place = self.newest, self._place
+        call, place, turn = self.newest, self._place, self.turn
         if call and call.is_open:
             return call
         if len(self.recent) == _AMENDABLE:
             self._settle(self.recent.pop(0))
-        started_at = self._owed_since[0] if self.turn in OWING else None
         text = None
         if self._keep_text:
             text, self.inputs = StepText(self.inputs), []
-        call = self.newest = CallBuilder(len(self._ranges) // 3 + 1, place, started_at or place.time, text)
-        call.after_prompt, call.after_compaction, self.compacted = self.turn is _AFTER_PROMPT, self.compacted, False
+        started_at = self._owed_since[0] if turn in OWING else None
+        call = self.newest = CallBuilder(call.seq + 1 if call else 1, place, started_at or place.time, text)
+        call.after_prompt, call.after_compaction = turn is _AFTER_PROMPT, self.compacted
         self.recent.append(call)
-        self._ranges.extend((place.start if self.inputs_from is None else self.inputs_from, place.start, 0))
-        self.inputs_from, self.turn = None, _AFTER_ACTIVITY[self.turn]
+        self._ranges.fromlist([place.start if self.inputs_from is None else self.inputs_from, place.start, 0])
+        self.inputs_from, self.compacted, self.turn = None, False, _AFTER_ACTIVITY[turn]
         return call
 
     def find(self, key: str) -> CallBuilder | None:
-        for call in reversed(self.recent):
+        for call in self.recent:
             if call.key == key:
                 return call
         return None

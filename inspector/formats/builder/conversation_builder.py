@@ -222,28 +222,26 @@ class ConversationBuilder:
             call.text.settings = event.settings
 
     def _take_response(self, event: Response) -> None:
-        key, call = event.key, self.calls.newest
+        key, call, place = event.key, self.calls.newest, self._place
         if not (key and call and call.key == key):
             call = self.calls.find(key) if key else None
-        if call is None:
-            call = self.calls.current()
-            if key and (call.key or call.has_content):
-                call.retry(None, self._place)
-            call.begin(event.model)
-            call.key = key or call.key
-            if event.started_at and call.start == self._place.start:
-                call.started_at = event.started_at
-        call.identity = call.identity or event.identity
+            if call is None:
+                call = self.calls.current()
+                call.respond(event, place)
+        if not call.identity:
+            call.identity = event.identity
         if event.exact or event.is_turn:
             call.exact, call.is_turn = call.exact or event.exact, call.is_turn or event.is_turn
-        self.amended = call
-        self._extend(call)
+        if event.word:
+            call.finish(event.word, False, place.time)
+        self.amended, call.end, call.line = call, place.end, place.line
+        self._stop, self._doubt = _NO_STOP, None
 
     def _take_content(self, event: Content) -> None:
         (self.amended or self._call()).take_content(event)
 
     def _take_usage(self, event: Usage) -> None:
-        self._call().take_usage(event)
+        (self.amended or self._call()).classifier.take_usage(event)
 
     def _take_side_call(self, event: SideCall) -> None:
         if call := self.amended or self.calls.newest:
@@ -258,7 +256,7 @@ class ConversationBuilder:
         if call is None:
             call = self.calls.newest if self.calls.newest and not self.calls.owes else self.calls.current()
             self._extend(call)
-        call.finish(event, self._place.time)
+        call.finish(event.word, event.tentative, self._place.time)
 
     def _fail_attempt(self, event: AttemptFailed) -> None:
         self._call().fail(error_from(event, self._place), self._place.time)
@@ -271,7 +269,7 @@ class ConversationBuilder:
             self._move(Cue.MODEL_ACTIVITY)
 
     def _ask_tool(self, event: ToolAsked) -> None:
-        self.calls.ask(self._call(), event)
+        self.calls.ask(self.amended or self._call(), event)
         if event.name in QUESTION_TOOLS:
             self._question = question_in(event, self._place.evidence)
 

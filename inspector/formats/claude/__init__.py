@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 
-from inspector.formats.claude.fields import SessionFields
 from inspector.formats.claude.processes import SessionDriver
 from inspector.formats.claude.session import BOOKKEEPING, SAYS_NOTHING, SessionDecoder
 from inspector.formats.claude.stream import StreamDecoder
@@ -97,7 +96,6 @@ def _open(start: FileStart) -> Log:
         side_events=partial(_subagent_notes, meta) if is_subagent else tuple,
         whole_texts=True,
         skip=SAYS_NOTHING,
-        fields=SessionFields,
     )
 
 

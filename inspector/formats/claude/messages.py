@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from msgspec import UNSET
+
 from inspector.formats.claude.prompts import INTERRUPT, user_text_events
+from inspector.formats.claude.records import COUNTS, Block, Counts, Message, Record, ToolUseResult
 from inspector.plugin import (
     Action,
     AttemptEnded,
@@ -42,6 +45,8 @@ CAUSES = {
 }
 KINDS = {"text": Kind.TEXT, "tool_use": Kind.TOOL, "thinking": Kind.THINKING, "redacted_thinking": Kind.THINKING}
 _TEXT, _THINKING, _TOOL, _OK = Kind.TEXT, Kind.THINKING, Kind.TOOL, ToolState.OK
+_NO_COUNTS = Counts()
+_TELLING_TOOLS = frozenset(("Task", "Agent", "SendMessage"))
 _EXIT_CODE = re.compile(r"Exit code ([0-9]{1,3})\b")
 _NOT_GRANTED = re.compile(
     r"Claude requested permissions to .{1,500} granted it yet|Permission to use .{1,500} has been denied"
@@ -51,18 +56,16 @@ _MOST_CHARACTERS_A_TOKEN = 12
 """No call that recorded its stop reason was seen to have more, so a count that implies more is an early one."""
 
 
-def tokens_in(usage: Json, *, has_output: bool = True) -> Tokens:
+def tokens_in(usage: Counts, has_output: bool = True) -> Tokens:
+    output = usage.output_tokens if has_output else None
     return with_cache_added(
-        count(usage.get("input_tokens")),
-        count(usage.get("output_tokens")) if has_output else None,
-        count(usage.get("cache_read_input_tokens")),
-        count(usage.get("cache_creation_input_tokens")),
+        usage.input_tokens, output, usage.cache_read_input_tokens, usage.cache_creation_input_tokens
     )
 
 
-def identity_of(record: Json, message: Json) -> str | None:
+def identity_of(record: Record, message: Message) -> str | None:
     """Some gateways reuse ids, so the time is part of a call's identity. A fork copies both."""
-    return f"{message['id']} {record['timestamp']}" if message.get("id") and "timestamp" in record else None
+    return f"{message.id} {record.timestamp}" if message.id and record.timestamp else None
 
 
 class AgentMessages:
@@ -86,10 +89,10 @@ class AgentMessages:
         self._last_tools: set[str] = set()
         """The calls whose success ends the agent."""
 
-    def key_of(self, message: Json) -> str | None:
+    def key_of(self, message: Message) -> str | None:
         """A gateway may give every answer one id. After a user's record, another size of prompt shows another call."""
-        own, usage = word(message.get("id")), obj(message.get("usage"))
-        given = usage.get("input_tokens"), usage.get("cache_read_input_tokens")
+        own, usage = message.id or None, message.usage or _NO_COUNTS
+        given = usage.input_tokens, usage.cache_read_input_tokens
         if own == self._id and self.awaits_answer and self.stop_word and (given != self._given or not self.has_tools):
             self._reuses += 1
         self._id, self._given = own, given
@@ -102,57 +105,62 @@ class AgentMessages:
             self.has_tools = self.failed = self.interrupted = self._has_side_calls = False
         self.awaits_answer = False
 
-    def more_of(self, message: Json, response: Response, ending: AttemptEnded) -> list[Event] | None:
-        """Decode a message that only adds blocks to an answer that has ended, as most do, in half the time."""
-        if self.awaits_answer or response.key != self.key or message.get("id") != self._id or self._id is None:
-            return None
-        if message.get("stop_reason") != ending.word or message.get("usage") != self._usage:
-            return None
-        return [response, *self.blocks(message), ending]
+    def goes_on(self, message: Message, ended: Response) -> bool:
+        """Say whether a message only adds blocks to an answer that has ended, as most do."""
+        return (
+            message.id == self._id
+            and ended.key == self.key
+            and message.stop_reason == ended.word
+            and message.usage == self._usage
+            and not self.awaits_answer
+        )
 
-    def blocks(self, message: Json, *, streamed: bool = False) -> list[Event]:
-        events: list[Event] = []
-        content = message.get("content")
-        if type(content) is not list:
-            content = [{"type": "text", "text": content}] if type(content) is str else []
-        for block in content:
-            kind = block.get("type") if type(block) is dict else None
+    def add_blocks(self, message: Message, events: list[Event], streamed: bool = False) -> None:
+        for block in message.content if type(message.content) is list else _as_blocks(message.content):
+            kind = block.type
             if kind == "tool_use":
                 self.last_block, self.has_tools = _TOOL, True
-                events.append(self._tool(block, streamed))
+                if block.name in _TELLING_TOOLS:
+                    self._note_tool(block)
+                events.append(ToolAsked(block.id, block.name, {} if block.input is UNSET else block.input, streamed))
             elif kind:
-                piece = _content(kind, block)
+                if kind == "text":
+                    piece = Content(_TEXT, block.text)
+                elif kind in ("thinking", "redacted_thinking"):
+                    piece = Content(_THINKING, block.thinking)
+                else:
+                    piece = Content(Kind.OTHER, name=f"{kind} {block.name}".strip())
                 self.last_block = piece.kind
                 if not streamed:
                     events.append(piece)
-        return events
 
-    def usage(self, message: Json, *, is_final: bool, may_be_final: bool = False) -> Iterator[Event]:
+    def usage(self, message: Message, is_final: bool, may_be_final: bool = False) -> list[Event]:
         """Until a message has its stop reason, its output count may be a placeholder."""
-        usage = message.get("usage")
-        if type(usage) is not dict or (is_final and usage == self._usage):
-            return
+        usage = message.usage
+        if usage is None or (is_final and usage == self._usage):
+            return []
         if is_final:
             self._usage = usage
         elif may_be_final:
-            self._characters += sum(map(_length, objects(message.get("content"))))
-            output = count(usage.get("output_tokens")) or 0
+            self._characters += sum(map(_length, message.content)) if type(message.content) is list else 0
+            output = usage.output_tokens or 0
             is_final = output > 1 and self._characters <= output * _MOST_CHARACTERS_A_TOKEN
-        for_an_hour = count(obj(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")) or 0
-        yield Usage(tokens_in(usage, has_output=is_final), may_be_final, None, for_an_hour)
-        if usage.get("iterations"):
-            yield from self.side_calls(usage)
+        for_an_hour = usage.cache_creation.ephemeral_1h_input_tokens if usage.cache_creation else 0
+        own = Usage(tokens_in(usage, is_final), may_be_final, None, for_an_hour)
+        return [own, *self._side_calls(usage)] if usage.iterations else [own]
 
-    def side_calls(self, usage: Json) -> Iterator[Event]:
+    def _side_calls(self, usage: Counts) -> Iterator[Event]:
         """The message's own counts add up only its iterations of the type `message`."""
-        others = [each for each in objects(usage.get("iterations")) if text(each.get("type")) not in ("message", "")]
+        others = [each for each in objects(usage.iterations) if text(each.get("type")) not in ("message", "")]
         if others and not self._has_side_calls:
             self._has_side_calls = True
             for each in others:
-                yield SideCall(each["type"].removesuffix("_message"), word(each.get("model")), tokens_in(each))
+                tokens = tokens_in(COUNTS.convert(each))
+                yield SideCall(each["type"].removesuffix("_message"), word(each.get("model")), tokens)
 
-    def synthetic(self, record: Json, message: Json) -> Iterator[Event]:
+    def synthetic(self, record: Json) -> Iterator[Event]:
         """Decode a record that the CLI wrote in the model's name. Its stop reason and usage are made up."""
+        message = obj(record.get("message"))
         said, kind = flatten(message.get("content")), record.get("error")
         refused = record.get("refusedMessageId") or record.get("refused_message_id")
         breaks_policy = (
@@ -175,57 +183,59 @@ class AgentMessages:
             yield TurnStarted()
         self.awaits_answer = False
 
-    def user(self, record: Json, *, joins: bool) -> Iterator[Event]:
-        content = obj(record.get("message")).get("content")
-        self.awaits_answer = True
-        if type(content) is list:
-            others = []
-            for block in content:
-                if type(block) is dict and block.get("type") == "tool_result":
-                    yield from self._result(record, block)
+    def results(self, record: Record, wants_edits: bool) -> list[Event]:
+        """Decode a user's record that holds tools' results. Any other gives no event."""
+        events: list[Event] = []
+        self.awaits_answer, has_more = True, False
+        if record.message and type(record.message.content) is list:
+            for block in record.message.content:
+                if block.type == "tool_result":
+                    self._add_result(record, block, events, wants_edits)
                 else:
-                    others.append(block)
-            if len(others) < len(content):
-                if others and flatten(others).startswith(INTERRUPT):
-                    self.interrupted = True
-                    yield Interrupted(in_tool=True)
-                elif others:
-                    yield Note("With the tool's result", flatten(others))
-                return
+                    has_more = True
+        if events and has_more:
+            blocks = objects(record.whole()["message"]["content"])
+            said = flatten([block for block in blocks if block.get("type") != "tool_result"])
+            if said.startswith(INTERRUPT):
+                self.interrupted = True
+                events.append(Interrupted(in_tool=True))
+            else:
+                events.append(Note("With the tool's result", said))
+        return events
+
+    def user_text(self, record: Json, *, joins: bool) -> Iterator[Event]:
+        content = obj(record.get("message")).get("content")
         self.interrupted = flatten(content).startswith(INTERRUPT)
-        yield from user_text_events(record, content, joins=joins)
+        return user_text_events(record, content, joins=joins)
 
-    def _tool(self, block: Json, streamed: bool) -> ToolAsked:
-        tool_id, name, given = text(block.get("id")), text(block.get("name")), block.get("input", {})
-        if name in ("Task", "Agent"):
-            self._child_names[tool_id] = text(obj(given).get("description"))
-        elif name == "SendMessage":
-            sent = obj(obj(given).get("message")) or obj(given)
-            if sent.get("type") == "shutdown_response" and sent.get("approve") is True:
-                self._last_tools.add(tool_id)
-        return ToolAsked(tool_id, name, given, streamed)
+    def _note_tool(self, block: Block) -> None:
+        given = obj(block.input)
+        sent = obj(given.get("message")) or given
+        if block.name != "SendMessage":
+            self._child_names[block.id] = text(given.get("description"))
+        elif sent.get("type") == "shutdown_response" and sent.get("approve") is True:
+            self._last_tools.add(block.id)
 
-    def _result(self, record: Json, block: Json) -> Iterator[Event]:
-        tool_id, output = text(block.get("tool_use_id")), flatten(block.get("content"))
-        result = record.get("toolUseResult") or record.get("tool_use_result")
-        if block.get("is_error") is True:
-            yield _failed_result(record, tool_id, output)
+    def _add_result(self, record: Record, block: Block, events: list[Event], wants_edits: bool) -> None:
+        tool_id, output, result = block.tool_use_id, flatten(block.content), record.tool_use_result
+        if block.is_error:
+            events.append(_failed_result(record.whole(), tool_id, output))
         else:
-            is_edit = type(result) is dict and "structuredPatch" in result
-            yield ToolEnded(tool_id, output, _OK, edits=(_edit_in(obj(result)),) if is_edit else ())
-            if record.get("toolEndsTurn") is True or tool_id in self._last_tools:
+            events.append(ToolEnded(tool_id, output, _OK, None, True, _edits_in(record.whole()) if wants_edits else ()))
+            if record.tool_ends_turn or tool_id in self._last_tools:
                 self.awaits_answer = False
-                yield TurnEnded()
-        if type(result) is dict and (child := word(result.get("agentId"))) and result.get("status") != "async_launched":
-            yield ChildReturned(child, self._child_names.pop(tool_id, ""))
+                events.append(TurnEnded())
+        if type(result) is ToolUseResult and result.agent_id and result.status != "async_launched":
+            events.append(ChildReturned(result.agent_id, self._child_names.pop(tool_id, "")))
 
 
-def _content(kind: object, block: Json) -> Content:
-    if kind == "text":
-        return Content(_TEXT, text(block.get("text")))
-    if kind in ("thinking", "redacted_thinking"):
-        return Content(_THINKING, text(block.get("thinking")))
-    return Content(Kind.OTHER, name=f"{text(kind)} {text(block.get('name'))}".strip())
+def _as_blocks(content: object) -> list[Block]:
+    return [Block("text", content)] if type(content) is str else []
+
+
+def _edits_in(record: Json) -> tuple[Edit, ...]:
+    result = obj(record.get("toolUseResult"))
+    return (_edit_in(result),) if "structuredPatch" in result else ()
 
 
 def _edit_in(result: Json) -> Edit:
@@ -249,5 +259,5 @@ def _failed_result(record: Json, tool_id: str, output: str) -> ToolEnded:
     return ToolEnded(tool_id, output, state, int(exited[1]) if exited else None)
 
 
-def _length(block: Json) -> int:
-    return len(dump(block["input"])) if "input" in block else len(text(block.get("text") or block.get("thinking")))
+def _length(block: Block) -> int:
+    return len(block.text or block.thinking) if block.input is UNSET else len(dump(block.input))

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from msgspec import UNSET
+
 from inspector.formats.claude.messages import SYNTHETIC, AgentMessages, identity_of
 from inspector.formats.claude.prompts import is_injected
+from inspector.formats.claude.records import RECORDS, Message, Record
 from inspector.plugin import (
     About,
     At,
@@ -30,7 +33,7 @@ from inspector.plugin import (
     TurnEnded,
     Unknown,
 )
-from inspector.plugin.fields import Json, amount, count, dump, flatten, moment, obj, own_words, seconds, text, word
+from inspector.plugin.fields import Json, amount, count, dump, flatten, moment, obj, own_words, seconds, text
 
 _IGNORED = (
     *("agent-color", "agent-name", "agent-setting", "api-request-blob", "api-request-route", "api-request-shape"),
@@ -49,8 +52,8 @@ _TELLING_ATTACHMENTS = (
     "hook_stopped",
 )
 SAYS_NOTHING = re.compile(
-    rb'\{"(?:type":"(?:%s)"|parentUuid":(?:null|"[^"]*"),"isSidechain":\w+,"attachment":\{"type":"(?!%s))'
-    % ("|".join(_IGNORED).encode(), "|".join(_TELLING_ATTACHMENTS).encode())
+    rb'\{"(?:parentUuid":(?:"[^"]*+"|null),"isSidechain":(?:false|true),"attachment":\{"type":"(?!%s)|type":"(?:%s)")'
+    % ("|".join(_TELLING_ATTACHMENTS).encode(), "|".join(_IGNORED).encode())
 )
 _OWN_REQUESTS = ("sdk", "repl_main_thread", "agent")
 _GOES_ON = ("tool_use", "pause_turn")
@@ -62,7 +65,8 @@ class SessionDecoder:
     def __init__(self, about: About, is_subagent: bool) -> None:
         self._about: About | None = about
         self._is_subagent = is_subagent
-        self._agents = {"": AgentMessages()}
+        self._own = AgentMessages()
+        self._children: dict[str, AgentMessages] = {}
         self._has_project = self._has_prompt = self._has_answer = False
         self._presumed_housekeeping = False
         self._prompt_id: object = None
@@ -72,29 +76,33 @@ class SessionDecoder:
         self._seen: set[str] = set()
         self._seen_earlier: set[str] = set()
         self._latest = ""
-        self._answer: tuple[Response, AttemptEnded] | None = None
+        self._ended: Response | None = None
+        """The last answer, if it has its stop reason."""
 
-    def decode(self, record: Json) -> list[Event]:
-        kind, stamp, own = record.get("type"), record.get("timestamp"), record.get("uuid")
-        events: list[Event] = [At(moment(stamp))]
-        if type(own) is str:
-            if self._is_copy(own, text(stamp)):
+    def decode_line(self, line: bytes, wants_text: bool) -> list[Event] | None:
+        record = RECORDS.parse(line)
+        if record is None:
+            return None
+        record.source, kind, own = line, record.type, record.uuid
+        events: list[Event] = [At(moment(record.timestamp))]
+        if own is not None:
+            if self._is_copy(own, record.timestamp):
                 return [Repeated()]
             if own in self._summaries:
                 events.append(Titled(self._summaries[own], TitleRank.SUMMARY))
         if not self._has_project and kind not in BOOKKEEPING:
-            events += self._identify(record)
-        agent = self._agents[""]
-        if record.get("isSidechain") is True and not self._is_subagent:
-            agent = self._inline_child(record, events)
+            events += self._identify(record.whole())
+        agent = self._own
+        if record.is_sidechain and not self._is_subagent:
+            agent = self._inline_child(record.whole(), events)
         if kind == "assistant":
-            events += self._assistant(agent, record)
+            self._assistant(agent, record, events)
         elif kind == "user":
-            events += self._user(agent, record)
+            self._user(agent, record, events, wants_text)
         elif kind == "api-request":
-            events += self._request(agent, record)
+            self._request(agent, record, events, wants_text)
         else:
-            events += self._other(kind, record)
+            events += self._other(record)
         return events
 
     def _is_copy(self, own: str, stamp: str) -> bool:
@@ -122,78 +130,87 @@ class SessionDecoder:
     def _inline_child(self, record: Json, events: list[Event]) -> AgentMessages:
         key = text(record.get("agentId")) or f"{text(record.get('sessionId'))}-sidechain"
         events.append(InChild(key))
-        if key not in self._agents:
-            self._agents[key] = AgentMessages()
+        if key not in self._children:
+            self._children[key] = AgentMessages()
             events.append(About(key))
-        return self._agents[key]
+        return self._children[key]
 
-    def _request(self, agent: AgentMessages, record: Json) -> Iterator[Event]:
+    def _request(self, agent: AgentMessages, record: Record, events: list[Event], wants_text: bool) -> None:
         # Titles and compactions make requests too, and leave no answer.
-        if (text(record.get("querySource")) or "sdk").startswith(_OWN_REQUESTS):
-            params = obj(record.get("params"))
+        if not record.query_source or record.query_source.startswith(_OWN_REQUESTS):
             agent.begin(None)
-            yield AttemptStarted(word(params.get("model")), True, params)
+            settings = obj(record.whole().get("params")) if wants_text else None
+            events.append(AttemptStarted(record.params.model if record.params else None, True, settings))
             if self._presumed_housekeeping:
-                yield from self._presume_housekeeping(False)
+                events += self._presume_housekeeping(False)
 
-    def _user(self, agent: AgentMessages, record: Json) -> Iterator[Event]:
-        earlier_id, self._prompt_id = self._prompt_id, record.get("promptId")
-        joins = earlier_id is not None and earlier_id == self._prompt_id
+    def _user(self, agent: AgentMessages, record: Record, events: list[Event], wants_text: bool) -> None:
+        earlier_id, self._prompt_id = self._prompt_id, record.prompt_id
+        last_prompt, self._last_prompt = self._last_prompt, None
+        if results := agent.results(record, wants_text):
+            events += results
+            return
+        joins = earlier_id is not None and earlier_id == record.prompt_id
         # Prompts that were queued together follow each other directly.
-        joins = joins or (self._last_prompt is not None and record.get("parentUuid") == self._last_prompt)
-        self._last_prompt = None
-        for event in agent.user(record, joins=joins):
+        joins = joins or (last_prompt is not None and record.parent_uuid == last_prompt)
+        for event in agent.user_text(record.whole(), joins=joins):
             if type(event) is Prompt:
-                is_warm_up = event.text == "Warmup" and record.get("isSidechain") is True
-                self._last_prompt = record.get("uuid")
-                if is_warm_up:
-                    yield Housekeeping()
+                self._last_prompt = record.uuid
+                if event.text == "Warmup" and record.is_sidechain:
+                    events.append(Housekeeping())
                 elif not self._has_prompt:
                     self._has_prompt = True
-                    yield from self._presume_housekeeping(False)
+                    events += self._presume_housekeeping(False)
             elif type(event) is Note and not (self._has_prompt or self._has_answer):
                 # A session may be opened for nothing but a command such as `/login`.
                 self._has_prompt = self._is_subagent
-                yield from self._presume_housekeeping(not self._is_subagent)
-            yield event
+                events += self._presume_housekeeping(not self._is_subagent)
+            events.append(event)
 
     def _presume_housekeeping(self, presumed: bool) -> Iterator[Event]:
         if presumed != self._presumed_housekeeping:
             self._presumed_housekeeping = presumed
             yield Housekeeping(presumed)
 
-    def _assistant(self, agent: AgentMessages, record: Json) -> list[Event]:
-        message, self._last_prompt = record.get("message"), None
-        if type(message) is not dict or "content" not in message:
-            return [Unknown("assistant (with no content)")]
-        if self._answer and (more := agent.more_of(message, *self._answer)):
-            return more
-        self._answer = None
-        if (model := word(message.get("model"))) == SYNTHETIC:
-            return [*agent.synthetic(record, message), TurnEnded()]
-        key, reason = agent.key_of(message), word(message.get("stop_reason"))
+    def _assistant(self, agent: AgentMessages, record: Record, events: list[Event]) -> None:
+        message, self._last_prompt = record.message, None
+        if message is None or message.content is UNSET:
+            events.append(Unknown("assistant (with no content)"))
+        elif self._ended and agent.goes_on(message, self._ended):
+            events.append(self._ended)
+            agent.add_blocks(message, events)
+        elif message.model == SYNTHETIC:
+            self._ended = None
+            events += (*agent.synthetic(record.whole()), TurnEnded())
+        else:
+            self._answer(agent, record, message, events)
+
+    def _answer(self, agent: AgentMessages, record: Record, message: Message, events: list[Event]) -> None:
+        key = agent.key_of(message)
         is_first_answer = not self._has_answer or (key == agent.key and self._presumed_housekeeping)
-        self._has_answer = True
         agent.begin(key)
-        events: list[Event] = [response := Response(key, model, identity_of(record, message))]
-        events += agent.blocks(message)
+        reason = agent.stop_word = message.stop_reason or agent.stop_word
+        response = Response(key, message.model or None, identity_of(record, message), False, None, False, reason)
+        events.append(response)
+        agent.add_blocks(message, events)
         # Old versions leave the reason null on healthy calls.
-        events += agent.usage(message, is_final=reason is not None, may_be_final=True)
-        if reason := reason or agent.stop_word:
-            agent.stop_word = reason
-            events.append(ending := AttemptEnded(reason))
-            self._answer = None if is_first_answer else (response, ending)
+        events += agent.usage(message, bool(message.stop_reason), True)
+        self._has_answer, self._ended = True, response if reason and key and not is_first_answer else None
+        if reason:
             if not agent.has_tools and reason not in _GOES_ON:
                 events.append(TurnEnded())
-        elif agent.last_block is not Kind.THINKING and not record.get("isAbortedMidStream"):
+        elif agent.last_block is not Kind.THINKING and not record.is_aborted_mid_stream:
             events.append(AttemptEnded(tentative=agent.last_block is not Kind.TOOL))
         if is_first_answer or self._presumed_housekeeping:
             # Some versions store no subagent's prompt. Their warm-ups are one answer with no tool.
             is_unasked = self._is_subagent and is_first_answer and not (self._has_prompt or agent.has_tools)
             events += self._presume_housekeeping(is_unasked)
-        return events
 
-    def _other(self, kind: object, record: Json) -> Iterator[Event]:
+    def _other(self, typed: Record) -> Iterator[Event]:
+        kind, attached = typed.type, typed.attachment.type if typed.attachment else ""
+        if kind in _IGNORED or (kind == "attachment" and not attached.startswith(_TELLING_ATTACHMENTS)):
+            return
+        record = typed.whole()
         if kind == "system":
             yield from _system(record)
         elif kind == "attachment":
@@ -206,10 +223,10 @@ class SessionDecoder:
             self._summaries[leaf] = summary
             if leaf in self._seen:
                 yield Titled(summary, TitleRank.SUMMARY)
-        elif type(kind) is str and kind in _TITLES:
+        elif kind in _TITLES:
             field, rank = _TITLES[kind]
             yield Titled(text(record.get(field)), rank)
-        elif kind not in _IGNORED:
+        else:
             yield Unknown(kind)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from inspector.formats.claude.messages import CAUSES, KINDS, SYNTHETIC, AgentMessages, identity_of, tokens_in
+from inspector.formats.claude.records import COUNTS, MESSAGES, RECORDS, Message, Record
 from inspector.plugin import (
     About,
     At,
@@ -82,7 +83,7 @@ class StreamDecoder:
             case "stream_event":
                 yield from self._stream_event(agent, obj(record.get("event")))
             case "assistant":
-                yield from self._assistant(agent, record, obj(record.get("message")))
+                yield from self._assistant(agent, _typed(record))
             case "user":
                 yield from self._user(agent, record)
             case "system":
@@ -103,10 +104,10 @@ class StreamDecoder:
     def _stream_event(self, agent: _Agent, event: Json) -> Iterator[Event]:
         kind, index = event.get("type"), count(event.get("index")) or 0
         if kind == "message_start":
-            message = obj(event.get("message"))
+            message = MESSAGES.convert(event.get("message"))
             yield from agent.confirm()
             agent.begin(agent.key_of(message))
-            self._streaming = Response(agent.key, word(message.get("model")), exact=self._shows_retries)
+            self._streaming = Response(agent.key, message.model or None, exact=self._shows_retries)
             self._kinds, self._has_call = {}, True
             yield self._streaming
             yield from agent.usage(message, is_final=False)
@@ -127,37 +128,38 @@ class StreamDecoder:
         elif kind == "message_delta" and (reason := word(obj(event.get("delta")).get("stop_reason"))):
             agent.stop_word = reason
             yield self._streaming
-            yield from agent.usage(event, is_final=True)
+            yield from agent.usage(MESSAGES.convert(event), is_final=True)
             yield AttemptEnded(reason)
 
-    def _assistant(self, agent: _Agent, record: Json, message: Json) -> Iterator[Event]:
-        self._has_call = True
-        if message.get("model") == SYNTHETIC:
+    def _assistant(self, agent: _Agent, record: Record) -> Iterator[Event]:
+        message, self._has_call = record.message or Message(), True
+        if message.model == SYNTHETIC:
             agent.ends_in_text = False
-            yield from agent.synthetic(record, message)
+            yield from agent.synthetic(record.whole())
             return
-        key, reason = agent.key_of(message), word(message.get("stop_reason"))
+        key, reason = agent.key_of(message), message.stop_reason or None
         streamed = self._streaming is not None and key is not None and key == self._streaming.key
         if key != agent.key:
             yield from agent.confirm()
         if agent is self._main and not streamed:
             self._streaming = None
         agent.begin(key)
-        identity = identity_of(record, message)
-        yield Response(key, word(message.get("model")), identity, exact=self._shows_retries and agent is self._main)
-        yield from agent.blocks(message, streamed=streamed)
+        is_exact = self._shows_retries and agent is self._main
+        events: list[Event] = [Response(key, message.model or None, identity_of(record, message), is_exact)]
+        agent.add_blocks(message, events, streamed)
+        yield from events
         if streamed:
             return
         yield from agent.usage(message, is_final=reason is not None)
         agent.stop_word = reason or agent.stop_word
-        agent.ends_in_text = not reason and agent.last_block is Kind.TEXT and not record.get("aborted")
+        agent.ends_in_text = not reason and agent.last_block is Kind.TEXT and not record.whole().get("aborted")
         if reason or agent.last_block is Kind.TOOL:
             yield AttemptEnded(reason)
 
     def _user(self, agent: _Agent, record: Json) -> Iterator[Event]:
         content = obj(record.get("message")).get("content")
         yield from agent.confirm()
-        yield from agent.user(record, joins=True)
+        yield from agent.results(_typed(record), wants_edits=True) or agent.user_text(record, joins=True)
         if type(content) is str and content.startswith("<local-command-"):
             self._command_said = untagged(content)
         # Old versions send no notification, so a child ends with the result of the call that started it.
@@ -242,6 +244,14 @@ class StreamDecoder:
             yield TurnEnded()
 
 
+def _typed(record: Json) -> Record:
+    """A capture spells one field of a session's record differently."""
+    record = {"toolUseResult": record.get("tool_use_result"), **record}
+    typed = RECORDS.convert(record)
+    typed.source = record
+    return typed
+
+
 def _in_words(code: str) -> str:
     """Only a plain code is reworded. In other text, a changed `_` could hide a secret from the redactor."""
     return code.replace("_", " ") if re.fullmatch("[a-z_]+", code) else code
@@ -263,7 +273,7 @@ def _whole_run(result: Json, said: str, *, ended: bool) -> Iterator[Event]:
         said = dump(result["structured_output"])
     if said:
         yield Content(Kind.TEXT, said)
-    if any(tokens := tokens_in(obj(result.get("usage")))):
+    if any(tokens := tokens_in(COUNTS.convert(result.get("usage")))):
         yield Usage(tokens, usd=amount(result.get("total_cost_usd")))
     if ended:
         yield AttemptEnded(word(result.get("stop_reason")))
