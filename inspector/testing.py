@@ -8,17 +8,16 @@ import json
 import os
 import random
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from inspector.api import values
 from inspector.api.functions import reading_of
-from inspector.formats.feed import Depth, Feed, every_step
-from inspector.formats.format import FileStart, Format, LineDecoder, Log, Match, for_lines
+from inspector.formats.feed import Depth, Feed, Place, every_step
+from inspector.formats.format import FileStart, Format, Log, Match
 from inspector.formats.registry import FORMATS
 from inspector.model.conversation import Conversation
 from inspector.model.driver import NOBODY
@@ -31,6 +30,7 @@ from inspector.rules.tree import build_tree
 from inspector.system.clock import never
 from inspector.system.json_values import Json, parse
 from inspector.system.probe import Probe
+from inspector.system.typed_json import parse_lines
 
 __all__ = [
     "check_cuts",
@@ -115,7 +115,7 @@ def check_wrong_types(format: Format, sample: SamplePath) -> None:
         right = holder[key]
         with _watched(format, f"with another value for {name[1:]} in record {number + 1}, ") as own:
             log = own.open(start)
-            decode = partial(_decode, for_lines(log.decoder()) if isinstance(log, Log) else None)
+            decode = _decoding(log)
             for record in records[max(0, number - _LEAD_IN) : number]:
                 decode(record)
             for wrong in _WRONG_VALUES:
@@ -128,9 +128,13 @@ def check_wrong_types(format: Format, sample: SamplePath) -> None:
                 decode(record)
 
 
-def _decode(decoder: LineDecoder | None, record: Json) -> None:
-    if decoder:
-        decoder.decode_line(json.dumps(record).encode(), True)
+def _decoding(log: Log | Place) -> Callable[[Json], object]:
+    if not isinstance(log, Log):
+        return id
+    decode, fields = log.decoder().decode, log.fields
+    if fields is None:
+        return decode
+    return lambda record: decode(*parse_lines([json.dumps(record).encode()], fields, wants_text=True))
 
 
 def _fields_in(value: Any, name: str) -> Iterator[tuple[str, Any, Any]]:

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntEnum
-from typing import NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, Protocol
 
 from inspector.formats.feed import Place
 from inspector.model.driver import Driver
 from inspector.model.events import Event
 from inspector.model.facts import Commands, Facts
-from inspector.system.json_values import Json, parse
+from inspector.system.json_values import Json
 from inspector.system.probe import Probe
+from inspector.system.typed_json import Fields
 
 
 class Match(IntEnum):
@@ -36,27 +37,8 @@ class FileStart(NamedTuple):
 class Decoder(Protocol):
     """Turns each record into events. It may be started at any record, and any field may hold any type."""
 
-    def decode(self, record: Json) -> Iterable[Event]: ...
-
-
-class LineDecoder(Protocol):
-    """For speed: a decoder that parses each line itself, so that it can leave out the fields that it does not need."""
-
-    def decode_line(self, line: bytes, wants_text: bool) -> list[Event] | None:
-        """Return None for a line that is no JSON object. Unless `wants_text`, no step's full text will be shown."""
-
-
-class _ParsingDecoder:
-    def __init__(self, decoder: Decoder) -> None:
-        self._decoder = decoder
-
-    def decode_line(self, line: bytes, wants_text: bool) -> list[Event] | None:
-        record = parse(line)
-        return list(self._decoder.decode(record)) if type(record) is dict else None
-
-
-def for_lines(decoder: Decoder | LineDecoder) -> LineDecoder:
-    return cast(LineDecoder, decoder) if hasattr(decoder, "decode_line") else _ParsingDecoder(decoder)
+    def decode(self, record: Any, /) -> Iterable[Event]:
+        """The record is a `Json`, unless the `Log` has `fields`."""
 
 
 DriverFinder = Callable[[Probe, str, float], Driver]
@@ -66,7 +48,7 @@ DriverFinder = Callable[[Probe, str, float], Driver]
 class Log(NamedTuple):
     """How to read one file of JSON records."""
 
-    decoder: Callable[[], Decoder | LineDecoder]
+    decoder: Callable[[], Decoder]
     resume: Callable[[Facts], Commands] = lambda facts: Commands()
     driver: DriverFinder = Probe.writer
     """By default it is whoever has the file open for writing, as for a capture."""
@@ -91,6 +73,8 @@ class Log(NamedTuple):
     """For speed: no text is streamed in pieces, so a search can rule the file out by its bytes."""
     skip: re.Pattern[bytes] | None = None
     """For speed: matches the start of records that say nothing, which are then not parsed."""
+    fields: type[Fields] | None = None
+    """For speed: the decoder is given each record as one of these, in place of a dict."""
 
 
 class Format(NamedTuple):

@@ -10,7 +10,6 @@ from inspector.formats.builder.record_place import StepRange
 from inspector.formats.builder.step_text import BlockJoiner
 from inspector.formats.edits import ACTIONS, whole_file
 from inspector.formats.feed import WINDOW, Depth, Discovery, Feed, FixedTexts, Place, SingleFeed, StepReader, TextReader
-from inspector.formats.format import LineDecoder
 from inspector.formats.genai_parts import (
     CANCELLED,
     contents_of,
@@ -43,7 +42,7 @@ from inspector.system.growing import GrowingFile, RewrittenError
 from inspector.system.json_values import read_document
 from inspector.system.lines import Lines
 from inspector.system.records import first_records, open_records, records_start, unpacked_name
-from inspector.system.typed_json import TypedParser
+from inspector.system.typed_json import Fields, convert
 
 __all__ = [
     "ACTIONS",
@@ -66,13 +65,13 @@ __all__ = [
     "Error",
     "Evidence",
     "Feed",
+    "Fields",
     "Finish",
     "FixedTexts",
     "Framing",
     "Frozen",
     "GrowingFile",
     "Hold",
-    "LineDecoder",
     "Lines",
     "Listing",
     "Mail",
@@ -95,9 +94,9 @@ __all__ = [
     "TextReader",
     "TimeIsUp",
     "Tool",
-    "TypedParser",
     "at_once",
     "contents_of",
+    "convert",
     "files",
     "first_records",
     "inside_tag",

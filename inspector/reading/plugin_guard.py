@@ -9,7 +9,7 @@ from typing import Any, TypeVar, get_args
 import msgspec
 
 from inspector.formats.feed import Depth, Discovery, Feed, FixedTexts, Place, StepReader, TextReader
-from inspector.formats.format import FileStart, Format, LineDecoder, Log, Match, for_lines
+from inspector.formats.format import Decoder, FileStart, Format, Log, Match
 from inspector.model.detail import Detail, Entry, Request, StepInFull
 from inspector.model.driver import NOBODY, Driver, Observation
 from inspector.model.events import Event
@@ -19,6 +19,7 @@ from inspector.reading.plugins import Plugin
 from inspector.system.clock import TimeIsUp
 from inspector.system.json_values import seconds
 from inspector.system.probe import Probe
+from inspector.system.typed_json import convert
 
 _T = TypeVar("_T")
 _EVENTS = frozenset(get_args(Event))
@@ -101,8 +102,10 @@ class _Guard:
 
     def _log(self, log: Log) -> Log:
         log.decoder()
+        if log.fields:
+            convert({}, log.fields)
         return log._replace(
-            decoder=lambda: _GuardedDecoder(for_lines(log.decoder()), self.plugin),
+            decoder=lambda: _GuardedDecoder(log.decoder(), self.plugin),
             resume=self.wrap("to make a resume command", lambda facts: _a(Commands, log.resume(facts)), Commands()),
             driver=self.wrap("to find a driver", lambda *given: _a(Driver, log.driver(*given)), _NO_DRIVER),
             side_events=self.wrap("to read a side file", lambda: checked_events(log.side_events()), []),
@@ -112,16 +115,15 @@ class _Guard:
 
 
 class _GuardedDecoder:
-    def __init__(self, decoder: LineDecoder, plugin: Plugin) -> None:
+    def __init__(self, decoder: Decoder, plugin: Plugin) -> None:
         self._decoder, self._plugin = decoder, plugin
 
-    def decode_line(self, line: bytes, wants_text: bool) -> list[Event] | None:
+    def decode(self, record: object) -> list[Event]:
         try:
-            events = self._decoder.decode_line(line, wants_text)
-            return None if events is None else checked_events(events)
+            return checked_events(self._decoder.decode(record))
         except Exception as error:
             self._plugin.fail("to decode a record", error)
-            raise  # The reader counts the record as skipped.
+            raise  # The builder counts the record as skipped.
 
 
 class _FailedPlace(Place):

@@ -14,6 +14,7 @@ EMPTY = 1
 """The signature of a step that completed with neither text nor a tool call."""
 _TIMING = re.compile(r"[0-9]+(?:\.[0-9]+)? ?m?s\b")
 _COMPARED = 1000
+_FAILED, _COMPLETE = ToolState.FAILED, Framing.COMPLETE
 _POLLING = frozenset(("write_stdin", "wait", "wait_agent", "BashOutput", "TaskOutput", "read_bash", "read_agent"))
 """These tools wait for something else, so to get the same result again is their job."""
 
@@ -21,7 +22,7 @@ _POLLING = frozenset(("write_stdin", "wait", "wait_agent", "BashOutput", "TaskOu
 def result_digest(output: str, state: ToolState) -> int:
     """Return a checksum of a result's two ends and its length. A failure's timings are left out, since they vary."""
     sample = output if len(output) <= 2 * _COMPARED else f"{output[:_COMPARED]}{output[-_COMPARED:]}"
-    if state is ToolState.FAILED:
+    if state is _FAILED:
         return zlib.crc32(_TIMING.sub("", sample).encode())
     return zlib.crc32(sample.encode(), len(output) & 0xFFFF)
 
@@ -29,7 +30,7 @@ def result_digest(output: str, state: ToolState) -> int:
 def signature_of(tail: Tail) -> int | None:
     """Return a number that is equal for steps that made the same calls with the same results, or None."""
     if not tail.tools:
-        return EMPTY if tail.framing is Framing.COMPLETE and not tail.text else None
+        return EMPTY if tail.framing is _COMPLETE and not tail.text else None
     signature = 0
     for tool in tail.tools:
         if tool.digest is None or tool.result_digest is None or tool.name in _POLLING:

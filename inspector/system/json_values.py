@@ -17,7 +17,8 @@ MAX_VALUES = 1_000_000
 _SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 _ESCAPE = re.compile(rb"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|(u[dD][89a-fA-F]..)|\\)")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_LATEST = 32_503_680_000  # The year 3000.
+_LATEST = 32_503_680_000.0  # The year 3000.
+_from_iso = datetime.fromisoformat
 
 
 def parse(data: bytes, *, strict: bool = False) -> Any:
@@ -118,9 +119,11 @@ def seconds(value: Any, per_second: int = 1) -> float | None:
 def moment(value: Any) -> float | None:
     """Read an ISO 8601 time, which is UTC unless it says otherwise."""
     try:
-        stamp = datetime.fromisoformat(value)
-        # This takes half the time of `timestamp`.
-        since_1970 = ((stamp if stamp.tzinfo else stamp.replace(tzinfo=UTC)) - _EPOCH).total_seconds()
-    except (TypeError, ValueError, OverflowError):
+        stamp = _from_iso(value)
+    except (TypeError, ValueError):
         return None
-    return since_1970 if 0 <= since_1970 < _LATEST else None
+    try:
+        since_1970 = (stamp - _EPOCH).total_seconds()
+    except TypeError:  # It names no zone.
+        since_1970 = stamp.replace(tzinfo=UTC).timestamp()
+    return since_1970 if 0.0 <= since_1970 < _LATEST else None

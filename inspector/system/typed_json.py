@@ -1,44 +1,77 @@
-"""Parses JSON straight into structs, which is twice as fast as making dicts and then checking each field's type."""
+"""Parses JSON straight into structs, which is twice as fast as making dicts and then checking each field's type.
 
-from typing import Any, Generic, TypeVar
+A field of the wrong type becomes None if it can, and else its default, so every field needs a default. An `int` is a
+count, which may be written as 3.0.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import inspect
 
-from inspector.system.json_values import MAX_VALUES, count, parse
+from inspector.system.json_values import MAX_VALUES, Json, count, dump, obj, parse
 
-_S = TypeVar("_S", bound=msgspec.Struct)
-_PLAIN_TYPES = {inspect.StrType: str, inspect.BoolType: bool, inspect.NoneType: type(None), inspect.DictType: dict}
+_PLAIN_TYPES = {inspect.StrType: str, inspect.BoolType: bool, inspect.NoneType: type(None)}
 _UNFIT = object()
 
 
-class TypedParser(Generic[_S]):
-    """A field of the wrong type becomes None if it can, and else its default, so every field needs a default.
+class Fields(msgspec.Struct, gc=False):
+    """The base of a record of which only the named fields are parsed."""
 
-    An `int` is a count, which is never negative and may be written as 3.0.
-    """
+    source: Any = None
+    """The line or the parsed object that it was made from."""
+    wants_text: bool = False
+    """Whether more will be shown of its step than a row."""
 
-    def __init__(self, kind: type[_S]) -> None:
-        self._kind, self._decode = kind, msgspec.json.Decoder(kind).decode
-        self._shape: inspect.Type | None = None
+    def whole(self) -> Json:
+        if type(self.source) is bytes:
+            self.source = parse(self.source)
+        return obj(self.source)
 
-    def parse(self, data: bytes) -> _S | None:
-        """Read whatever `json_values.parse` reads. Return None if that is no object."""
+
+_F = TypeVar("_F", bound=Fields)
+_S = TypeVar("_S", bound=msgspec.Struct)
+
+
+def parse_lines(lines: Iterable[bytes], kind: type[_F], wants_text: bool) -> list[_F | None]:
+    """Read whatever `parse` reads. A line that is no JSON object gives None."""
+    decode = _decoder_of(kind)
+    records: list[_F | None] = []
+    for line in lines:
         try:
-            if len(data) <= MAX_VALUES:
-                return self._decode(data)
+            record = decode(line) if len(line) <= MAX_VALUES else _parse_leniently(line, kind)
         except (ValueError, RecursionError):
-            pass
-        value = parse(data)
-        return self.convert(value) if type(value) is dict else None
+            record = _parse_leniently(line, kind)
+        if record is not None:
+            record.source, record.wants_text = line, wants_text
+        records.append(record)
+    return records
 
-    def convert(self, value: object) -> _S:
-        try:
-            return msgspec.convert(value, self._kind)
-        except msgspec.ValidationError:
-            self._shape = self._shape or inspect.type_info(self._kind)
-            fitted = _fit(value, self._shape)
-            return fitted if isinstance(fitted, self._kind) else self._kind()
+
+def convert(value: object, kind: type[_S]) -> _S:
+    """Make a struct of a value that is parsed already."""
+    try:
+        converted = _decoder_of(kind)(dump(value))
+    except (ValueError, RecursionError):
+        converted = _fit(value, _shape_of(kind))
+    return converted if isinstance(converted, kind) else kind()
+
+
+def _parse_leniently(line: bytes, kind: type[_F]) -> _F | None:
+    value = parse(line)
+    return convert(value, kind) if type(value) is dict else None
+
+
+@cache
+def _decoder_of(kind: type) -> Callable[[bytes | str], Any]:
+    return msgspec.json.Decoder(kind).decode
+
+
+@cache
+def _shape_of(kind: type) -> inspect.Type:
+    return inspect.type_info(kind)
 
 
 def _fit(value: Any, shape: inspect.Type) -> Any:
@@ -46,6 +79,8 @@ def _fit(value: Any, shape: inspect.Type) -> Any:
     match shape:
         case inspect.AnyType():
             return value
+        case inspect.RawType():
+            return msgspec.Raw(dump(value).encode())
         case inspect.UnionType():
             choices = (_fit(value, each) for each in shape.types)
             return next((each for each in choices if each is not _UNFIT), None if shape.includes_none else _UNFIT)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from inspector.formats.builder.record_place import RecordPlace
 from inspector.formats.builder.step_text import StepText
 from inspector.model.error import Error
-from inspector.model.events import Content, Kind, Response, RunUsage, SideCall, ToolAsked, ToolEnded
+from inspector.model.events import AttemptStarted, Content, Kind, Response, RunUsage, SideCall, ToolAsked, ToolEnded
 from inspector.model.step import Step
 from inspector.model.stream import END, Begin, Finish
 from inspector.model.tail import Tail
@@ -37,6 +37,8 @@ class CallBuilder:
         self.classifier = Classifier()
         self.key: str | None = None
         self.identity: str | None = None
+        self.response: Response | None = None
+        """The last one that it took, for as long as to take it again would change nothing."""
         self.ending: Finish | Error | None = None
         self.is_open = True
         self.tentative = self.exact = self.is_turn = self.has_content = False
@@ -49,7 +51,7 @@ class CallBuilder:
         self._requested = False
         self._end_is_inferred = False
         """Its ending has no reason, so more of the answer takes it back."""
-        self._ended_at: float | None = None
+        self.ended_at: float | None = None
         self._tools: dict[str, Tool] = {}
 
     @property
@@ -57,23 +59,32 @@ class CallBuilder:
         is_answer = type(self.ending) is Finish and (self.is_turn or not self._tools)
         return "".join(self._said)[:_LONGEST_ANSWER] if is_answer else ""
 
-    def request(self, model: str | None, place: RecordPlace) -> None:
+    def request(self, started: AttemptStarted, place: RecordPlace) -> None:
         """Note that a request went out, so that one which was out already has failed."""
+        if started.exact and not self.exact:
+            self.exact, self.started_at = True, place.time or self.started_at
         if self._requested or self.has_content:
             self.retry(None, place)
         self._requested = True
-        self.classifier.begin(model)
+        self.classifier.begin(started.model)
+        if self.text and started.settings:
+            self.text.settings = started.settings
 
     def respond(self, response: Response, place: RecordPlace) -> None:
-        """Note that an answer has begun. If it has another key than the one before, that one has failed."""
-        if response.key:
-            if self.key or self.has_content:
+        """Take an answer's record. If its key is another than the one before, that answer has failed."""
+        if response.key != self.key or not self.key:
+            if response.key and (self.key or self.has_content):
                 self.retry(None, place)
-            self.key = response.key
-        if response.started_at and self.start == place.start:
-            self.started_at = response.started_at
-        self._requested = True
-        self.classifier.begin(response.model)
+            if response.started_at and self.start == place.start:
+                self.started_at = response.started_at
+            self.key, self._requested = response.key or self.key, True
+            self.classifier.begin(response.model)
+        self.identity = self.identity or response.identity
+        if response.exact or response.is_turn:
+            self.exact, self.is_turn = self.exact or response.exact, self.is_turn or response.is_turn
+        if response.word:
+            self.finish(response.word, False, None)
+        self.response = response if response.key else None
 
     def take_content(self, content: Content) -> None:
         self.has_content = True
@@ -91,7 +102,7 @@ class CallBuilder:
         self.has_content = True
         if self._end_is_inferred:
             self._take_back_end()
-        if not self._tools:
+        if not self._requested:
             self.classifier.begin()
         given = asked.input if type(asked.input) is str else dump(asked.input)
         if asked.id not in self._tools or self._tools[asked.id].state is not _UNANSWERED:
@@ -115,12 +126,12 @@ class CallBuilder:
         """End the attempt. An end with no reason does not replace an ending that has one."""
         if word or self.ending is None or self._end_is_inferred:
             self.ending, self.tentative, self._end_is_inferred = _finish_for(word), tentative, word is None
-        self.is_open = False
+        self.is_open, self.response = False, None
         if at:
-            self._ended_at = at
+            self.ended_at = at
 
     def fail(self, error: Error, at: float | None) -> None:
-        self.ending, self._ended_at = error, at or self._ended_at
+        self.ending, self.ended_at, self.response = error, at or self.ended_at, None
         self.is_open = self.tentative = self._end_is_inferred = False
 
     def retry(self, after: float | None, place: RecordPlace) -> None:
@@ -130,7 +141,7 @@ class CallBuilder:
         if self.text:
             self.text.blocks.feed((END,))
         self._take_back_end()
-        self.key = self._ended_at = None
+        self.key = self.ended_at = self.response = None
         self._said, self.has_content, self._requested = [], False, False
         if not self.is_turn:
             self._tools, self.unanswered = {}, 0
@@ -156,7 +167,7 @@ class CallBuilder:
             self.path,
             self.line,
             self.started_at,
-            self._ended_at,
+            self.ended_at,
             self.exact,
             self.identity,
             self.is_turn,

@@ -153,15 +153,12 @@ class ConversationBuilder:
 
     def _call(self) -> CallBuilder:
         """Return the call that the current record is about, and extend it over that record."""
-        if self.amended:
-            return self.amended
-        call = self.calls.current()
-        self._extend(call)
-        return call
+        return self.amended or self._extend(self.calls.current())
 
-    def _extend(self, call: CallBuilder) -> None:
+    def _extend(self, call: CallBuilder) -> CallBuilder:
         call.end, call.line = self._place.end, self._place.line
         self._stop, self._doubt = _NO_STOP, None
+        return call
 
     def _move(self, cue: Cue) -> None:
         self.calls.move(cue)
@@ -214,26 +211,16 @@ class ConversationBuilder:
         self.calls.add_input(Entry(Role.GAP, "Earlier messages were compacted", event.summary))
 
     def _start_attempt(self, event: AttemptStarted) -> None:
-        call = self._call()
-        if event.exact and not call.exact:
-            call.exact, call.started_at = True, self._place.time or call.started_at
-        call.request(event.model, self._place)
-        if call.text and event.settings:
-            call.text.settings = event.settings
+        self._call().request(event, self._place)
 
     def _take_response(self, event: Response) -> None:
-        key, call, place = event.key, self.calls.newest, self._place
-        if not (key and call and call.key == key):
-            call = self.calls.find(key) if key else None
-            if call is None:
-                call = self.calls.current()
-                call.respond(event, place)
-        if not call.identity:
-            call.identity = event.identity
-        if event.exact or event.is_turn:
-            call.exact, call.is_turn = call.exact or event.exact, call.is_turn or event.is_turn
-        if event.word:
-            call.finish(event.word, False, place.time)
+        call, place = self.calls.newest, self._place
+        # A decoder may give one event again for each record of an answer, and only the first has any news.
+        if call is None or call.response is not event:
+            call = (event.key and self.calls.find(event.key)) or self.calls.current()
+            call.respond(event, place)
+        if event.word and place.time:
+            call.ended_at = place.time
         self.amended, call.end, call.line = call, place.end, place.line
         self._stop, self._doubt = _NO_STOP, None
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 
 from inspector.formats.claude.processes import SessionDriver
+from inspector.formats.claude.records import Record
 from inspector.formats.claude.session import BOOKKEEPING, SAYS_NOTHING, SessionDecoder
 from inspector.formats.claude.stream import StreamDecoder
 from inspector.plugin import (
@@ -96,6 +97,7 @@ def _open(start: FileStart) -> Log:
         side_events=partial(_subagent_notes, meta) if is_subagent else tuple,
         whole_texts=True,
         skip=SAYS_NOTHING,
+        fields=Record,
     )
 
 

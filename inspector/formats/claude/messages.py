@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from zlib import crc32
 
 from msgspec import UNSET
 
 from inspector.formats.claude.prompts import INTERRUPT, user_text_events
-from inspector.formats.claude.records import COUNTS, Block, Counts, Message, Record, ToolUseResult
+from inspector.formats.claude.records import Block, Counts, Message, Record, ToolUseResult
 from inspector.plugin import (
     Action,
     AttemptEnded,
@@ -30,7 +31,8 @@ from inspector.plugin import (
     Usage,
     with_cache_added,
 )
-from inspector.plugin.fields import Json, count, dump, flatten, items, obj, objects, text, word
+from inspector.plugin.advanced import convert
+from inspector.plugin.fields import Json, count, dump, flatten, items, obj, objects, parse, text, word
 
 SYNTHETIC = "<synthetic>"
 CAUSES = {
@@ -44,7 +46,7 @@ CAUSES = {
     "server_error": Cause.PROVIDER,
 }
 KINDS = {"text": Kind.TEXT, "tool_use": Kind.TOOL, "thinking": Kind.THINKING, "redacted_thinking": Kind.THINKING}
-_TEXT, _THINKING, _TOOL, _OK = Kind.TEXT, Kind.THINKING, Kind.TOOL, ToolState.OK
+_TEXT, _THINKING, _TOOL = Kind.TEXT, Kind.THINKING, Kind.TOOL
 _NO_COUNTS = Counts()
 _TELLING_TOOLS = frozenset(("Task", "Agent", "SendMessage"))
 _EXIT_CODE = re.compile(r"Exit code ([0-9]{1,3})\b")
@@ -101,7 +103,8 @@ class AgentMessages:
     def begin(self, key: str | None) -> None:
         """Forget the last answer, unless this is more of it."""
         if key is None or key != self.key:
-            self.key, self.stop_word, self.last_block, self._usage, self._characters = key, None, None, None, 0
+            self.key, self._characters = key, 0
+            self.stop_word = self.last_block = self._usage = None
             self.has_tools = self.failed = self.interrupted = self._has_side_calls = False
         self.awaits_answer = False
 
@@ -155,7 +158,7 @@ class AgentMessages:
         if others and not self._has_side_calls:
             self._has_side_calls = True
             for each in others:
-                tokens = tokens_in(COUNTS.convert(each))
+                tokens = tokens_in(convert(each, Counts))
                 yield SideCall(each["type"].removesuffix("_message"), word(each.get("model")), tokens)
 
     def synthetic(self, record: Json) -> Iterator[Event]:
@@ -183,14 +186,14 @@ class AgentMessages:
             yield TurnStarted()
         self.awaits_answer = False
 
-    def results(self, record: Record, wants_edits: bool) -> list[Event]:
+    def results(self, record: Record) -> list[Event]:
         """Decode a user's record that holds tools' results. Any other gives no event."""
         events: list[Event] = []
         self.awaits_answer, has_more = True, False
         if record.message and type(record.message.content) is list:
             for block in record.message.content:
                 if block.type == "tool_result":
-                    self._add_result(record, block, events, wants_edits)
+                    self._add_result(record, block, events)
                 else:
                     has_more = True
         if events and has_more:
@@ -216,12 +219,15 @@ class AgentMessages:
         elif sent.get("type") == "shutdown_response" and sent.get("approve") is True:
             self._last_tools.add(block.id)
 
-    def _add_result(self, record: Record, block: Block, events: list[Event], wants_edits: bool) -> None:
-        tool_id, output, result = block.tool_use_id, flatten(block.content), record.tool_use_result
+    def _add_result(self, record: Record, block: Block, events: list[Event]) -> None:
+        tool_id, result = block.tool_use_id, record.tool_use_result
         if block.is_error:
-            events.append(_failed_result(record.whole(), tool_id, output))
+            events.append(_failed_result(record.whole(), tool_id, _output_of(block)))
         else:
-            events.append(ToolEnded(tool_id, output, _OK, None, True, _edits_in(record.whole()) if wants_edits else ()))
+            if record.wants_text:
+                events.append(ToolEnded(tool_id, _output_of(block), edits=_edits_in(record.whole())))
+            else:  # All that matters then is whether two results are the same.
+                events.append(ToolEnded(tool_id, hex(crc32(block.content))))
             if record.tool_ends_turn or tool_id in self._last_tools:
                 self.awaits_answer = False
                 events.append(TurnEnded())
@@ -231,6 +237,10 @@ class AgentMessages:
 
 def _as_blocks(content: object) -> list[Block]:
     return [Block("text", content)] if type(content) is str else []
+
+
+def _output_of(result: Block) -> str:
+    return flatten(parse(bytes(result.content)))
 
 
 def _edits_in(record: Json) -> tuple[Edit, ...]:

@@ -6,12 +6,12 @@ record is parsed again, as a whole.
 
 from typing import Annotated, Any
 
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, Raw, UnsetType
 
-from inspector.plugin.advanced import Frozen, TypedParser
-from inspector.plugin.fields import Json, obj, parse
+from inspector.plugin.advanced import Fields, Frozen
 
 _Count = Annotated[int, Meta(ge=0, lt=1 << 53)]
+_NO_CONTENT = Raw(b'""')
 
 
 class CacheWrites(Frozen, frozen=True):
@@ -35,7 +35,8 @@ class Block(Frozen, frozen=True):
     name: str = ""
     input: Any = UNSET
     tool_use_id: str = ""
-    content: Any = ""
+    content: Raw = _NO_CONTENT
+    """A tool's result is most of a session's text, and is seldom wanted."""
     is_error: bool | None = None
 
 
@@ -60,8 +61,7 @@ class Params(Frozen, frozen=True):
     model: str | None = None
 
 
-class Record(Struct, gc=False, rename="camel"):
-    parent_uuid: str | None = None
+class Record(Fields, rename="camel"):
     is_sidechain: bool = False
     prompt_id: str | None = None
     message: Message | None = None
@@ -74,13 +74,3 @@ class Record(Struct, gc=False, rename="camel"):
     attachment: Kinded | None = None
     tool_ends_turn: bool = False
     is_aborted_mid_stream: Any = None
-    source: Any = None
-    """The line or the parsed object that it was made from, which the decoder sets."""
-
-    def whole(self) -> Json:
-        if type(self.source) is bytes:
-            self.source = parse(self.source)
-        return obj(self.source)
-
-
-RECORDS, MESSAGES, COUNTS = TypedParser(Record), TypedParser(Message), TypedParser(Counts)

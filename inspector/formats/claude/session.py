@@ -7,7 +7,7 @@ from msgspec import UNSET
 
 from inspector.formats.claude.messages import SYNTHETIC, AgentMessages, identity_of
 from inspector.formats.claude.prompts import is_injected
-from inspector.formats.claude.records import RECORDS, Message, Record
+from inspector.formats.claude.records import Message, Record
 from inspector.plugin import (
     About,
     At,
@@ -79,28 +79,24 @@ class SessionDecoder:
         self._ended: Response | None = None
         """The last answer, if it has its stop reason."""
 
-    def decode_line(self, line: bytes, wants_text: bool) -> list[Event] | None:
-        record = RECORDS.parse(line)
-        if record is None:
-            return None
-        record.source, kind, own = line, record.type, record.uuid
+    def decode(self, record: Record) -> list[Event]:
+        own, agent = record.uuid, self._own
         events: list[Event] = [At(moment(record.timestamp))]
         if own is not None:
             if self._is_copy(own, record.timestamp):
                 return [Repeated()]
             if own in self._summaries:
                 events.append(Titled(self._summaries[own], TitleRank.SUMMARY))
-        if not self._has_project and kind not in BOOKKEEPING:
+        if not self._has_project and record.type not in BOOKKEEPING:
             events += self._identify(record.whole())
-        agent = self._own
         if record.is_sidechain and not self._is_subagent:
             agent = self._inline_child(record.whole(), events)
-        if kind == "assistant":
+        if record.type == "assistant":
             self._assistant(agent, record, events)
-        elif kind == "user":
-            self._user(agent, record, events, wants_text)
-        elif kind == "api-request":
-            self._request(agent, record, events, wants_text)
+        elif record.type == "user":
+            self._user(agent, record, events)
+        elif record.type == "api-request":
+            self._request(agent, record, events)
         else:
             events += self._other(record)
         return events
@@ -135,24 +131,24 @@ class SessionDecoder:
             events.append(About(key))
         return self._children[key]
 
-    def _request(self, agent: AgentMessages, record: Record, events: list[Event], wants_text: bool) -> None:
+    def _request(self, agent: AgentMessages, record: Record, events: list[Event]) -> None:
         # Titles and compactions make requests too, and leave no answer.
         if not record.query_source or record.query_source.startswith(_OWN_REQUESTS):
             agent.begin(None)
-            settings = obj(record.whole().get("params")) if wants_text else None
+            settings = obj(record.whole().get("params")) if record.wants_text else None
             events.append(AttemptStarted(record.params.model if record.params else None, True, settings))
             if self._presumed_housekeeping:
                 events += self._presume_housekeeping(False)
 
-    def _user(self, agent: AgentMessages, record: Record, events: list[Event], wants_text: bool) -> None:
+    def _user(self, agent: AgentMessages, record: Record, events: list[Event]) -> None:
         earlier_id, self._prompt_id = self._prompt_id, record.prompt_id
         last_prompt, self._last_prompt = self._last_prompt, None
-        if results := agent.results(record, wants_text):
+        if results := agent.results(record):
             events += results
             return
         joins = earlier_id is not None and earlier_id == record.prompt_id
         # Prompts that were queued together follow each other directly.
-        joins = joins or (last_prompt is not None and record.parent_uuid == last_prompt)
+        joins = joins or (last_prompt is not None and record.whole().get("parentUuid") == last_prompt)
         for event in agent.user_text(record.whole(), joins=joins):
             if type(event) is Prompt:
                 self._last_prompt = record.uuid

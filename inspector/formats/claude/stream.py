@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from inspector.formats.claude.messages import CAUSES, KINDS, SYNTHETIC, AgentMessages, identity_of, tokens_in
-from inspector.formats.claude.records import COUNTS, MESSAGES, RECORDS, Message, Record
+from inspector.formats.claude.records import Counts, Message, Record
 from inspector.plugin import (
     About,
     At,
@@ -34,7 +34,7 @@ from inspector.plugin import (
     Unknown,
     Usage,
 )
-from inspector.plugin.advanced import untagged
+from inspector.plugin.advanced import convert, untagged
 from inspector.plugin.fields import Json, amount, count, dump, flatten, items, moment, obj, objects, seconds, text, word
 
 _IGNORED = (
@@ -104,7 +104,7 @@ class StreamDecoder:
     def _stream_event(self, agent: _Agent, event: Json) -> Iterator[Event]:
         kind, index = event.get("type"), count(event.get("index")) or 0
         if kind == "message_start":
-            message = MESSAGES.convert(event.get("message"))
+            message = convert(event.get("message"), Message)
             yield from agent.confirm()
             agent.begin(agent.key_of(message))
             self._streaming = Response(agent.key, message.model or None, exact=self._shows_retries)
@@ -128,7 +128,7 @@ class StreamDecoder:
         elif kind == "message_delta" and (reason := word(obj(event.get("delta")).get("stop_reason"))):
             agent.stop_word = reason
             yield self._streaming
-            yield from agent.usage(MESSAGES.convert(event), is_final=True)
+            yield from agent.usage(convert(event, Message), is_final=True)
             yield AttemptEnded(reason)
 
     def _assistant(self, agent: _Agent, record: Record) -> Iterator[Event]:
@@ -159,7 +159,7 @@ class StreamDecoder:
     def _user(self, agent: _Agent, record: Json) -> Iterator[Event]:
         content = obj(record.get("message")).get("content")
         yield from agent.confirm()
-        yield from agent.results(_typed(record), wants_edits=True) or agent.user_text(record, joins=True)
+        yield from agent.results(_typed(record)) or agent.user_text(record, joins=True)
         if type(content) is str and content.startswith("<local-command-"):
             self._command_said = untagged(content)
         # Old versions send no notification, so a child ends with the result of the call that started it.
@@ -247,8 +247,8 @@ class StreamDecoder:
 def _typed(record: Json) -> Record:
     """A capture spells one field of a session's record differently."""
     record = {"toolUseResult": record.get("tool_use_result"), **record}
-    typed = RECORDS.convert(record)
-    typed.source = record
+    typed = convert(record, Record)
+    typed.source, typed.wants_text = record, True
     return typed
 
 
@@ -273,7 +273,7 @@ def _whole_run(result: Json, said: str, *, ended: bool) -> Iterator[Event]:
         said = dump(result["structured_output"])
     if said:
         yield Content(Kind.TEXT, said)
-    if any(tokens := tokens_in(COUNTS.convert(result.get("usage")))):
+    if any(tokens := tokens_in(convert(result.get("usage"), Counts))):
         yield Usage(tokens, usd=amount(result.get("total_cost_usd")))
     if ended:
         yield AttemptEnded(word(result.get("stop_reason")))
