@@ -30,7 +30,7 @@ from inspector.rules.tree import build_tree
 from inspector.system.clock import never
 from inspector.system.json_values import Json, parse
 from inspector.system.probe import Probe
-from inspector.system.typed_json import parse_lines
+from inspector.system.typed_json import parser_for
 
 __all__ = [
     "check_cuts",
@@ -134,7 +134,7 @@ def _decoding(log: Log | Place) -> Callable[[Json], object]:
     decode, fields = log.decoder().decode, log.fields
     if fields is None:
         return decode
-    return lambda record: decode(*parse_lines([json.dumps(record).encode()], fields, wants_text=True))
+    return lambda record: decode(parser_for(fields, wants_text=True)(json.dumps(record).encode()))
 
 
 def _fields_in(value: Any, name: str) -> Iterator[tuple[str, Any, Any]]:

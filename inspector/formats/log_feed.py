@@ -18,7 +18,7 @@ from inspector.rules.liveness import with_driver
 from inspector.rules.loops import LOOP_LENGTH
 from inspector.system import files
 from inspector.system.clock import TimeIsUp, never
-from inspector.system.growing import RewrittenError
+from inspector.system.growing import CHUNK, RewrittenError
 from inspector.system.probe import Probe
 from inspector.system.records import is_plain, records_start, unpacked_name
 
@@ -146,7 +146,8 @@ class LogFeed(Feed):
                 reader.read(never, end)
         last_lines = files.read_end(self._path, window).partition(b"\n")[2]
         reader.jump(size - len(last_lines))
-        reader.feed(last_lines)
+        for at in range(0, len(last_lines), CHUNK):
+            reader.feed(last_lines[at : at + CHUNK])
         reader.feed_unfinished()
 
     def _base(self) -> Facts:

@@ -2,22 +2,19 @@
 
 import io
 from collections.abc import Sequence
-from itertools import islice
 
-from inspector.formats.builder.builder import Builder
+from inspector.formats.builder.builder import Builder, spoiled_by
 from inspector.formats.format import Log
 from inspector.model.events import Event, Repeated, TurnStarted, Unknown
 from inspector.model.facts import NOT_JSON, UNPARSEABLE
 from inspector.system.clock import TimeIsUp
-from inspector.system.json_values import parse
+from inspector.system.json_values import parse_object
 from inspector.system.lines import Lines
 from inspector.system.records import open_records, split_run_together
-from inspector.system.typed_json import parse_lines
+from inspector.system.typed_json import parser_for
 
-_BATCH = 2000
-"""The most lines that are held as records at once."""
-_Line = tuple[bytes, int, int]
-"""A line, its number and the offset of its end."""
+_Parsed = tuple[object, bytes, int, int, int]
+"""A record or None, its line, that line's number, and the offsets of its start and end."""
 
 
 class LogReader:
@@ -25,7 +22,8 @@ class LogReader:
 
     def __init__(self, path: str, log: Log, start: int = 0, *, keep_text: bool = False, earlier: bool = False) -> None:
         self._paths = [*log.earlier_files, path] if earlier else [path]
-        self._log, self._keep_text = log, keep_text
+        self._log = log
+        self._parse_line = parser_for(log.fields, keep_text) if log.fields else parse_object
         self.builder = Builder(path, keep_text=keep_text)
         self._line = 0
         self._taken_early = False
@@ -63,77 +61,69 @@ class LogReader:
         self._start_at(offset)
 
     def feed(self, data: bytes) -> None:
-        is_skipped = self._log.skip.match if self._log.skip else None
         for offset, run in self._lines.feed(data):
             lines = io.BytesIO(run)
             if self._taken_early:
                 self._taken_early = False
                 lines.readline()
-            while lines.tell() < len(run):
-                batch, number = [], self._line
-                for line in islice(lines, _BATCH):
-                    number += 1
-                    if not (is_skipped and is_skipped(line)):
-                        batch.append((line, number, offset + lines.tell()))
-                self._line = number
-                self._take(batch)
+            self._take(lines, offset)
 
     def feed_unfinished(self) -> None:
         """Take a last line that parses, although it lacks its newline."""
         line = b"" if self._taken_early else self._lines.unfinished()
-        if line and type(parse(line)) is dict:
-            self._line += 1
-            self._take([(line, self._line, self._lines.offset + len(line))])
+        if line and parse_object(line) is not None:
+            self._take(io.BytesIO(line), self._lines.offset)
             self._taken_early = True
 
-    def _take(self, batch: Sequence[_Line]) -> None:
+    def _take(self, lines: io.BytesIO, offset: int) -> None:
         """Parse all of the lines, then decode them all, and then fold them all.
 
-        Each stage then stays in the processor's caches, which takes 30% less time than going line by line.
+        Each stage then stays in the processor's caches, which takes a sixth less time than going line by line.
         """
-        parsed = self._parse(batch)
-        decoded: list[list[Event] | Exception] = []
-        for (line, _, _), record in parsed:
-            try:
-                decoded.append(self._unparsed(line) if record is None else list(self._decoder.decode(record)))
-            except Exception as error:  # noqa: BLE001 - it is counted, and shown with the other unusable records.
-                decoded.append(error)
+        batch: list[_Parsed] = []
+        self._line = self._parse_into(batch, lines, offset, self._line)
+        decoded = self._decode(batch)
         builder, place, keeps_lines = self.builder, self.builder.place, self.file.keeps_lines
-        for ((line, number, end), record), events in zip(parsed, decoded, strict=True):
-            if record is not None:
-                place.raw, place.start, place.end = line, end - len(line), end
-                place.line = number if keeps_lines else None
+        for (_, line, number, start, end), events in zip(batch, decoded, strict=True):
+            place.raw, place.start, place.end = line, start, end
+            place.line = number if keeps_lines else None
             try:
-                if isinstance(events, Exception):
-                    raise events
                 builder.fold(events)
-            except Exception as error:  # noqa: BLE001
-                builder.main.spoil(error)
+            except Exception as error:  # noqa: BLE001 - it is counted, and shown with the other unusable records.
+                builder.fold(spoiled_by(error))
 
-    def _parse(self, batch: Sequence[_Line]) -> list[tuple[_Line, object]]:
-        """Pair each line with its record, or with None. Records that share a line become lines of their own."""
-        lines = [line for line, _, _ in batch]
-        records: Sequence[object]
-        if self._log.fields:
-            records = parse_lines(lines, self._log.fields, self._keep_text)
-        else:
-            records = [record if type(record) is dict else None for record in map(parse, lines)]
-        if None not in records:
-            return list(zip(batch, records, strict=True))
-        parsed = []
-        for (line, number, end), record in zip(batch, records, strict=True):
-            if record is None and line.startswith(b"{") and (pieces := split_run_together(line)):
-                parsed += self._parse([(pieces[0], number, end - len(pieces[1])), (pieces[1], number, end)])
+    def _parse_into(self, batch: list[_Parsed], lines: io.BytesIO, offset: int, number: int) -> int:
+        """Parse the lines that follow the one with that number, and return the number of the last."""
+        is_skipped = self._log.skip.match if self._log.skip else None
+        parse_line = self._parse_line
+        for line in lines:
+            number += 1
+            if is_skipped and is_skipped(line):
+                continue
+            record, end = parse_line(line), offset + lines.tell()
+            if record is None:
+                self._mend_into(batch, line, end - len(line), number)
             else:
-                parsed.append(((line, number, end), record))
-        return parsed
+                batch.append((record, line, number, end - len(line), end))
+        return number
 
-    def _unparsed(self, line: bytes) -> list[Event]:
-        if line.lstrip().startswith(b"{"):
-            return [Unknown(UNPARSEABLE)]
-        if not line.isspace():
+    def _mend_into(self, batch: list[_Parsed], line: bytes, start: int, number: int) -> None:
+        if line.startswith(b"{") and (pieces := split_run_together(line)):
+            self._parse_into(batch, io.BytesIO(pieces[0]), start, number - 1)
+            self._parse_into(batch, io.BytesIO(pieces[1]), start + len(pieces[0]), number - 1)
+        elif line.lstrip().startswith(b"{"):
+            batch.append((None, line, number, start, start + len(line)))
+        elif not line.isspace():
             self.builder.main.skip(NOT_JSON, may_matter=False)
-        return []
+
+    def _decode(self, batch: list[_Parsed]) -> list[Sequence[Event]]:
+        decoded: list[Sequence[Event]] = []
+        for record, _, _, _, _ in batch:
+            try:
+                decoded.append((Unknown(UNPARSEABLE),) if record is None else [*self._decoder.decode(record)])
+            except Exception as error:  # noqa: BLE001
+                decoded.append(spoiled_by(error))
+        return decoded
 
     def _open(self, start: int) -> None:
         self.builder.place.path = path = self._paths.pop(0)

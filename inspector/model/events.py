@@ -327,9 +327,13 @@ class Doubt(Frozen, frozen=True):
 
 
 class Unknown(Frozen, frozen=True):
-    """The record is of a kind that the decoder does not know. It is counted, and shown."""
+    """The record is of a kind that the decoder does not know. It is counted, and shown.
+
+    If it `spoils_turn`, it may have been the one that ended a call, so the verdict is uncertain until the next prompt.
+    """
 
     kind: object
+    spoils_turn: bool = False
 
 
 Event = (

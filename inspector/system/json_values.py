@@ -42,6 +42,11 @@ def parse(data: bytes, *, strict: bool = False) -> Any:
         return None
 
 
+def parse_object(data: bytes) -> Json | None:
+    value = parse(data)
+    return value if type(value) is dict else None
+
+
 def is_too_dense(data: bytes) -> bool:
     def separators(text: bytes) -> int:
         return text.count(b",") + text.count(b"[") + text.count(b"{")

@@ -4,14 +4,14 @@ A field of the wrong type becomes None if it can, and else its default, so every
 count, which may be written as 3.0.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import inspect
 
-from inspector.system.json_values import MAX_VALUES, Json, count, dump, obj, parse
+from inspector.system.json_values import MAX_VALUES, Json, count, dump, obj, parse, parse_object
 
 _PLAIN_TYPES = {inspect.StrType: str, inspect.BoolType: bool, inspect.NoneType: type(None)}
 _UNFIT = object()
@@ -35,19 +35,22 @@ _F = TypeVar("_F", bound=Fields)
 _S = TypeVar("_S", bound=msgspec.Struct)
 
 
-def parse_lines(lines: Iterable[bytes], kind: type[_F], wants_text: bool) -> list[_F | None]:
-    """Read whatever `parse` reads. A line that is no JSON object gives None."""
+def parser_for(kind: type[_F], wants_text: bool) -> Callable[[bytes], _F | None]:
+    """Return a function that reads whatever `parse_object` reads."""
     decode = _decoder_of(kind)
-    records: list[_F | None] = []
-    for line in lines:
+
+    def parse_fields(line: bytes) -> _F | None:
         try:
-            record = decode(line) if len(line) <= MAX_VALUES else _parse_leniently(line, kind)
+            record: _F | None = decode(line) if len(line) <= MAX_VALUES else _parse_leniently(line, kind)
         except (ValueError, RecursionError):
             record = _parse_leniently(line, kind)
         if record is not None:
-            record.source, record.wants_text = line, wants_text
-        records.append(record)
-    return records
+            record.source = line
+            if wants_text:
+                record.wants_text = True
+        return record
+
+    return parse_fields
 
 
 def convert(value: object, kind: type[_S]) -> _S:
@@ -60,8 +63,8 @@ def convert(value: object, kind: type[_S]) -> _S:
 
 
 def _parse_leniently(line: bytes, kind: type[_F]) -> _F | None:
-    value = parse(line)
-    return convert(value, kind) if type(value) is dict else None
+    value = parse_object(line)
+    return None if value is None else convert(value, kind)
 
 
 @cache

@@ -7,12 +7,17 @@ from inspector.formats.builder.conversation_builder import ConversationBuilder
 from inspector.formats.builder.record_place import RecordPlace
 from inspector.formats.format import Decoder
 from inspector.model.detail import Detail, Entry, Request, StepInFull
-from inspector.model.events import At, Event, InChild
+from inspector.model.events import At, Event, InChild, Unknown
 from inspector.model.facts import Facts
 from inspector.model.role import Role
 from inspector.system.json_values import Json
 
 _HANDLERS = ConversationBuilder.HANDLERS
+
+
+def spoiled_by(error: Exception) -> tuple[Event]:
+    """Return the events that stand for a record on which its decoder raised."""
+    return (Unknown(f"(a record that raised {type(error).__name__})", spoils_turn=True),)
 
 
 class Builder:
@@ -29,10 +34,9 @@ class Builder:
     def decode(self, decoder: Decoder, record: Json) -> None:
         """Fold the record at `place`. A decoder that raises spoils that record and no other."""
         try:
-            events = decoder.decode(record)
-            self.fold(events if type(events) is list else list(events))
+            self.fold([*decoder.decode(record)])
         except Exception as error:  # noqa: BLE001 - it is counted, and shown with the other unusable records.
-            self.main.spoil(error)
+            self.fold(spoiled_by(error))
 
     def fold(self, events: Iterable[Event]) -> None:
         """Fold the events of the record at `place`."""

@@ -146,11 +146,6 @@ class ConversationBuilder:
         if may_matter:
             self._doubt = _doubt_about(kind)
 
-    def spoil(self, error: Exception) -> None:
-        """Count a record on which the decoder raised. It may have been the one that ended a call."""
-        self.skip(f"(a record that raised {type(error).__name__})")
-        self._is_turn_spoiled = True
-
     def _call(self) -> CallBuilder:
         """Return the call that the current record is about, and extend it over that record."""
         return self.amended or self._extend(self.calls.current())
@@ -323,6 +318,7 @@ class ConversationBuilder:
 
     def _skip_unknown(self, event: Unknown) -> None:
         self.skip(text(event.kind)[:60] or "(no type)")
+        self._is_turn_spoiled = self._is_turn_spoiled or event.spoils_turn
 
     HANDLERS: ClassVar[dict[type, Callable[["ConversationBuilder", Any], None]]] = {
         About: _take_about,
