@@ -1,4 +1,7 @@
-"""The formats. Adding one takes its module and a line here."""
+"""The formats. Adding one takes its module and a line here.
+
+Every command imports them all, so a format with a large decoder imports that only when it opens a file.
+"""
 
 from inspector.formats import claude, codex, copilot, gemini, litany, objectiveai, opencode, pi, qwen
 

@@ -54,7 +54,7 @@ def _gather_one(
         conversation,
         timeline_of(conversation, children, inspection.clock.now()),
         *changes_of(inspection, (conversation,)),
-        waste_in((totals_of(steps),), prices),
+        waste_in((list(totals_of(steps)),), prices),
         prices,
     )
     if not steps:

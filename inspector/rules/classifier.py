@@ -4,6 +4,7 @@ It is a fold over the events of one response stream. It knows neither their form
 """
 
 from collections.abc import Iterable
+from sys import intern
 
 from inspector.model.error import Error
 from inspector.model.events import Content, Kind, Usage
@@ -77,7 +78,7 @@ class Classifier:
             self._forget_attempt()
         self._open, self._under_way, self._ends_with_end = True, not announced, False
         if model:
-            self._model = model
+            self._model = intern(model)
 
     def take_content(self, piece: Content) -> None:
         if not self._under_way:

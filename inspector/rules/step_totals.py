@@ -1,6 +1,6 @@
 """Reduces steps to what totals need of them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import msgpack
 
@@ -10,8 +10,8 @@ from inspector.model.vocabulary import Framing
 from inspector.rules.cost import charges_of
 
 
-def totals_of(steps: Iterable[Step]) -> list[StepTotals]:
-    return [_totals(step) for step in steps if step.is_read]
+def totals_of(steps: Iterable[Step]) -> Iterator[StepTotals]:
+    return (_totals(step) for step in steps if step.is_read)
 
 
 def condense(facts: Facts) -> Facts:

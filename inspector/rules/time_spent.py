@@ -1,7 +1,7 @@
 """Wall time. Calls and tools that overlap count once."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from inspector.model.facts import StepTotals
@@ -29,12 +29,18 @@ def covered(intervals: Iterable[Interval]) -> float:
     return seconds
 
 
-def family_time(totals: Sequence[StepTotals]) -> TimeSpent:
+def family_time(totals: Iterable[StepTotals]) -> TimeSpent:
     """Return the time that the steps of one family took."""
-    calls = [each.call_time for each in totals if each.call_time]
-    tools = [interval for each in totals for interval in each.tool_times]
+    calls: list[Interval] = []
+    tools: list[Interval] = []
+    waited = 0.0
+    for each in totals:
+        if each.call_time:
+            calls.append(each.call_time)
+        tools += each.tool_times
+        waited += each.retry_seconds
     in_calls = covered(calls)
-    waited = min(in_calls, sum(each.retry_seconds for each in totals))
+    waited = min(in_calls, waited)
     return TimeSpent(
         in_calls - waited if calls else None,
         waited if calls else None,

@@ -5,9 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache, partial
 
-from inspector.formats.codex.exec import ExecDecoder
 from inspector.formats.codex.header import header_in, parent_in, version_in
-from inspector.formats.codex.rollout import RolloutDecoder
 from inspector.plugin import Commands, Driver, Facts, FileStart, Format, Log, Match, Probe, Titled, operand, under_home
 from inspector.plugin.advanced import files, first_records, records_start, unpacked_name
 from inspector.plugin.fields import obj, parse, text
@@ -31,6 +29,9 @@ def _match(start: FileStart) -> Match:
 
 
 def _open(start: FileStart) -> Log:
+    from inspector.formats.codex.exec import ExecDecoder
+    from inspector.formats.codex.rollout import RolloutDecoder
+
     if _is_capture(start):
         return Log(ExecDecoder, _resume, whole_texts=True)
     header, home = header_in(start.records), _home_of(start.path)

@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from inspector.formats.copilot.decoder import CopilotDecoder
-from inspector.formats.copilot.locks import find_driver
 from inspector.plugin import Commands, Event, Facts, FileStart, Format, Log, Match, Titled, under_home
 from inspector.plugin.advanced import files
 from inspector.plugin.fields import Json, obj, parse, text
@@ -34,6 +32,9 @@ def _header(start: FileStart) -> Json:
 
 
 def _open(start: FileStart) -> Log:
+    from inspector.formats.copilot.decoder import CopilotDecoder
+    from inspector.formats.copilot.locks import find_driver
+
     header = _header(start)
     if not header:
         # A capture names its session only at its end. One that is opened before then keeps its file's name as its id,

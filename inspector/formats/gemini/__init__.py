@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from inspector.formats.gemini.session import SessionDecoder
-from inspector.formats.gemini.stream import StreamDecoder
 from inspector.plugin import About, Commands, Facts, FileStart, Format, Log, Match, option, under_home
 from inspector.plugin.advanced import files, records_start, unpacked_name
 from inspector.plugin.fields import Json, obj, parse, read_object, text
@@ -50,6 +48,9 @@ def _is_capture(record: Json) -> bool:
 
 
 def _open(start: FileStart) -> Log:
+    from inspector.formats.gemini.session import SessionDecoder
+    from inspector.formats.gemini.stream import StreamDecoder
+
     header = _document_header(start.data) or next(filter(_is_header, start.records), {})
     if not header:
         return Log(StreamDecoder, _resume)

@@ -2,7 +2,6 @@
 
 import re
 
-from inspector.formats.objectiveai.feed import ExecutionFeed
 from inspector.plugin import FileStart, Format, Match
 from inspector.plugin.advanced import SingleFeed, files
 from inspector.plugin.fields import text
@@ -21,9 +20,15 @@ def _match(start: FileStart) -> Match:
     return Match.NO
 
 
+def _open(start: FileStart) -> SingleFeed:
+    from inspector.formats.objectiveai.feed import ExecutionFeed
+
+    return SingleFeed(ExecutionFeed(start.path))
+
+
 FORMAT = Format(
     "objectiveai",
     "an ObjectiveAI function execution (JSON Lines, SSE or one document)",
     _match,
-    lambda start: SingleFeed(ExecutionFeed(start.path)),
+    _open,
 )

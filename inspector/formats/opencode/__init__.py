@@ -3,9 +3,6 @@
 import os
 from collections.abc import Mapping
 
-from inspector.formats.opencode.capture import CaptureDecoder
-from inspector.formats.opencode.parts import resume
-from inspector.formats.opencode.session_feed import Sessions
 from inspector.formats.opencode.store import Store, StoreError
 from inspector.formats.opencode.tree import Tree
 from inspector.plugin import FileStart, Format, Log, Match, under_data
@@ -20,6 +17,12 @@ def _database(path: str) -> Store:
     from inspector.formats.opencode.database import Database  # Spares every other run the import of sqlite3.
 
     return Database(os.path.realpath(path))  # Its log lies beside the real file.
+
+
+def _sessions(store: Store) -> Place:
+    from inspector.formats.opencode.session_feed import Sessions
+
+    return Sessions(store)
 
 
 def _is_database(start: FileStart) -> bool:
@@ -40,11 +43,14 @@ def _match(start: FileStart) -> Match:
 
 
 def _open(start: FileStart) -> Log | Place:
-    return Sessions(_database(start.path)) if _is_database(start) else Log(CaptureDecoder, resume, whole_texts=True)
+    from inspector.formats.opencode.capture import CaptureDecoder
+    from inspector.formats.opencode.parts import resume
+
+    return _sessions(_database(start.path)) if _is_database(start) else Log(CaptureDecoder, resume, whole_texts=True)
 
 
 def _open_folder(path: str, names: frozenset[str]) -> Place | None:
-    return Sessions(Tree(path)) if "session" in names and names & {"message", "part", "migration"} else None
+    return _sessions(Tree(path)) if "session" in names and names & {"message", "part", "migration"} else None
 
 
 def _default_places(environment: Mapping[str, str]) -> list[str]:
