@@ -4,14 +4,13 @@ import os
 from collections.abc import Callable, Iterator
 
 from inspector.system.clock import TimeIsUp, never
-from inspector.system.encoding import to_utf8
+from inspector.system.encoding import ENCODING_SHOWS, to_utf8
 from inspector.system.files import Stamp, open_regular, stamp_of
 
 CHUNK = 96 << 10
 _UNHURRIED_CHUNK = 256 << 10
 """This is decoded 5% faster, and anything larger no longer fits the processor's caches."""
 _FINGERPRINT = 64
-_ENCODING_SHOWS = 4
 
 
 class RewrittenError(Exception):
@@ -88,7 +87,7 @@ class GrowingFile:
 
     def _seek_start(self, descriptor: int, size: int) -> bool:
         self._first = os.pread(descriptor, _FINGERPRINT, 0)
-        if len(self._first) < _ENCODING_SHOWS and not self._first.endswith(b"\n"):
+        if len(self._first) < ENCODING_SHOWS and not self._first.endswith(b"\n"):
             # So few bytes do not tell the encoding, and are no line either.
             self._position = 0
             self.stamp = self.stamp and self.stamp._replace(size=0)

@@ -53,14 +53,15 @@ class ResponseDecoder:
         for _, run in self.lines.feed(data):
             at, self._may_count = 0, True
             while at < len(run):
-                if self._wanted <= 0 and (past := self._skip_deltas(run, at)) > at:
-                    events.append(BEGIN)
-                    at = past
-                    continue
-                if (alike := _ALIKE.match(run, at)) and (event := self._deltas(alike)):
-                    events.append(event)
-                    at = alike.end()
-                    continue
+                if run.startswith(_DELTA, at):
+                    if self._wanted <= 0 and (past := self._skip_deltas(run, at)) > at:
+                        events.append(BEGIN)
+                        at = past
+                        continue
+                    if (alike := _ALIKE.match(run, at)) and (event := self._deltas(alike)):
+                        events.append(event)
+                        at = alike.end()
+                        continue
                 end = run.index(b"\n", at)
                 self.line += 1
                 if (line := run[at:end]) and not line.isspace():
@@ -74,8 +75,6 @@ class ResponseDecoder:
 
     def _skip_deltas(self, run: bytes, at: int) -> int:
         """Where the deltas from here on end."""
-        if not run.startswith(_DELTA, at):
-            return at
         if self._may_count:
             # Nearly always, all is deltas up to this block's last one, and counting shows that in half the time.
             last = max(at, run.rfind(run[at : at + len(_DELTA) + len(b'"index":0,')], at))
