@@ -73,6 +73,14 @@ def test_a_write_to_one_session_rereads_no_other(database, writer, watch):
     assert [each.facts.id for each in before if each.facts.steps is not after[each.key]] == [LIVE]
 
 
+def test_new_rows_change_the_revision_of_no_other_session(database, writer):
+    store = Database(str(database))
+    before = {session: store.revision(session) for session in store.sessions()}
+    for number in range(3, 15):
+        writer("part", f"prt_{number}", {"type": "text", "text": "More"}, "msg_2")
+        assert [session for session in before if store.revision(session) != before[session]] == [LIVE]
+
+
 def test_the_tables_that_hold_credentials_cannot_be_queried(database):
     store = Database(str(database))
     with store.reading(), pytest.raises(sqlite3.DatabaseError, match="prohibited"):

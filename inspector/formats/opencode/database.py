@@ -24,6 +24,8 @@ _CONTENT_TABLES = ("message", "part", "session_message")
 _TABLES = (*_SESSION_TABLES, *_CONTENT_TABLES, "sqlite_master")
 _WATCHED_ROWS = 200
 """Updates in place hit recent rows, so comparing this many finds the sessions that were written to."""
+_MEASURED_ROWS = 8
+"""Measuring a part reads it, and tool output is large, so only this many of the newest are compared by size too."""
 _VERSION_2 = "v2:"
 """Marks the ids of messages that are in version 2's table."""
 _BUSY_SECONDS = 0.2
@@ -193,10 +195,9 @@ class Database:
     def _note_changes(self, table: str) -> None:
         known = self._latest.get(table, set())
         top, known_top = self._query(f"SELECT max(rowid) FROM {table}")[0][0] or 0, max(known, default=(0,))[0]
-        floor = min(top, known_top or top) - _WATCHED_ROWS
-        # Measuring a part reads it, and tool output is large, so only the very newest are measured.
+        old_top = min(top, known_top or top)
         sql = f"SELECT rowid, session_id, time_updated, CASE WHEN rowid > ? THEN length(data) END FROM {table}"
-        rows = set(self._query(f"{sql} WHERE rowid > ?", top - 8, floor))
+        rows = set(self._query(f"{sql} WHERE rowid > ?", old_top - _MEASURED_ROWS, old_top - _WATCHED_ROWS))
         for _, session, updated, _ in rows ^ known:
             self._revisions[session] += 1
             self._written_at[session] = max(self._written_at.get(session, 0.0), seconds(updated, 1000) or 0.0)
@@ -204,7 +205,12 @@ class Database:
         size = self._query(f"SELECT count(*) FROM {table}")[0][0]
         if known and size != self._sizes[table] + sum(1 for row in rows if row[0] > known_top):
             self._deletions += 1
-        self._sizes[table], self._latest[table] = size, {row for row in rows if row[0] > top - _WATCHED_ROWS}
+        self._sizes[table] = size
+        self._latest[table] = {
+            (rowid, session, updated, length if rowid > top - _MEASURED_ROWS else None)
+            for rowid, session, updated, length in rows
+            if rowid > top - _WATCHED_ROWS
+        }
 
 
 def _authorise(action: int, table: str | None, *_: str | None) -> int:
