@@ -6,7 +6,7 @@ from inspector.reading import inspection
 from tests.conftest import driver, drivers  # noqa: F401 - pytest finds fixtures by name
 from tests.support.clock import StoppedClock
 from tests.support.litany import Workspace
-from tests.support.screen import Operator, app_for, rare_collections  # noqa: F401
+from tests.support.screen import Operator, app_for, quick_switches  # noqa: F401
 
 THEN = 1_790_000_000
 

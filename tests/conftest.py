@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -15,6 +16,20 @@ settings.register_profile("long", derandomize=False, max_examples=3000, **_ANY_M
 settings.load_profile(os.environ.get("FUZZ", "quick"))
 # A shell starts a background job with Ctrl-C ignored, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+gc.set_threshold(100_000)  # Collecting at the usual rate takes a quarter of the time of the screen's tests.
+
+
+def pytest_xdist_auto_num_workers():
+    """Use two workers for each core, since many tests mostly wait for another process."""
+    return 2 * os.cpu_count()
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What has been imported stays, so no collection need look at it.
+
+
+def pytest_sessionfinish():
+    gc.freeze()  # pytest would otherwise spend seconds collecting as it exits.
 
 
 @pytest.fixture

@@ -30,9 +30,7 @@ def writer(database, driver):
         values = (own, *parents, LIVE, now, now, json.dumps({"time": {"created": now}} | data))
         driver.do(f"db.execute('INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(values))})', {values})")
 
-    driver.do(
-        f"db = sqlite3.connect({str(database)!r}, isolation_level=None); db.execute('PRAGMA wal_autocheckpoint=0')"
-    )
+    driver.connect(database, "wal_autocheckpoint=0")
     columns = "id, project_id, slug, directory, title, version, time_created, time_updated"
     driver.do(f"db.execute(\"INSERT INTO session ({columns}) VALUES ('{LIVE}', 'p', 's', '/w', 'Live', '1', 1, 1)\")")
     put("message", "msg_1", {"role": "user"})
@@ -88,10 +86,7 @@ def test_the_tables_that_hold_credentials_cannot_be_queried(database):
 
 
 def test_a_locked_database_gets_a_clear_message(database, driver):
-    driver.do(
-        f"db = sqlite3.connect({str(database)!r}, isolation_level=None); db.execute('PRAGMA journal_mode=DELETE')"
-    )
-    driver.do("db.execute('BEGIN EXCLUSIVE')")
+    driver.connect(database, "journal_mode=DELETE").do("db.execute('BEGIN EXCLUSIVE')")
     with pytest.raises(InspectError, match=r"opencode\.db: cannot be read: SQLite says: database is locked"):
         read(database)
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 _OBEY = """
-import fcntl, os, sqlite3, struct, sys, time
+import fcntl, os, struct, sys, time
 files = {}
 for line in sys.stdin:
     exec(eval(line))
@@ -47,6 +47,11 @@ class Driver:
             "ofd": "fcntl.fcntl({}, fcntl.F_OFD_SETLK, struct.pack('hhqqi', fcntl.F_WRLCK, 0, 0, 0, 0))",
         }
         return self.do(take[how].format(f"files[{os.fspath(path)!r}]"))
+
+    def connect(self, database, pragma):
+        """Open an SQLite database, as `db`."""
+        self.do(f"import sqlite3; db = sqlite3.connect({os.fspath(database)!r}, isolation_level=None)")
+        return self.do(f"db.execute('PRAGMA {pragma}')")
 
     def pose_as(self, name, folder):
         """Take a program's name, and work in a folder."""

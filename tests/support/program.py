@@ -53,7 +53,7 @@ class Program:
         with ExitStack() as stack:
             # The streams are files because the command polls its standard output.
             out, err = (stack.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8", newline="")) for _ in "12")
-            stack.callback(gc.unfreeze)
+            stack.enter_context(patch.object(gc, "freeze"))  # It is meant for a process that is about to end.
             stack.callback(time.tzset)
             stack.enter_context(patch.dict(os.environ, self._environment(env), clear=True))
             stack.enter_context(patch.multiple(sys, stdin=None, stdout=out, stderr=err))

@@ -1,7 +1,6 @@
 """The app without a terminal, beside its real reading thread."""
 
 import asyncio
-import gc
 import sys
 import time
 
@@ -17,13 +16,11 @@ from tests.support.reading import inspect
 
 
 @pytest.fixture(autouse=True)
-def rare_collections():
-    """Collect garbage rarely, which saves a quarter of these tests' time, and switch threads as the program does."""
-    threshold, interval = gc.get_threshold(), sys.getswitchinterval()
-    gc.set_threshold(100_000)
+def quick_switches():
+    """Switch threads as often as the program does."""
+    interval = sys.getswitchinterval()
     sys.setswitchinterval(0.0005)
     yield
-    gc.set_threshold(*threshold)
     sys.setswitchinterval(interval)
 
 

@@ -18,6 +18,7 @@ class Terminal:
         self.output = bytearray()
         self._stream = pyte.ByteStream(self.screen)
         self._drawn = 0
+        self._lines = {}
         self._master, self._slave = pty.openpty()
         self._set_size(columns, rows)
         self.modes_before = termios.tcgetattr(self._slave)
@@ -50,7 +51,11 @@ class Terminal:
     def text(self):
         self._stream.feed(bytes(self.output[self._drawn :]))
         self._drawn = len(self.output)
-        return "\n".join(line.rstrip() for line in self.screen.display)
+        for y in self.screen.dirty:  # pyte's own `display` measures every cell of every line.
+            cells = self.screen.buffer[y]
+            self._lines[y] = "".join(cells[x].data for x in range(self.screen.columns)).rstrip()
+        self.screen.dirty.clear()
+        return "\n".join(self._lines[y] for y in range(self.screen.lines))
 
     def read(self, timeout):
         """Whether anything came."""

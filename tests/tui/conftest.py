@@ -2,7 +2,7 @@ import inspect
 
 import pytest
 
-from tests.support.screen import operate, rare_collections  # noqa: F401 - pytest finds fixtures by name
+from tests.support.screen import operate, quick_switches  # noqa: F401 - pytest finds fixtures by name
 
 
 @pytest.fixture
