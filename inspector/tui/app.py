@@ -12,6 +12,7 @@ from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.screen import Screen
+from textual.timer import Timer
 
 from inspector.present.text import one_line
 from inspector.reading.snapshot import Reader
@@ -55,6 +56,12 @@ class InspectorApp(App[None]):
 
     def get_default_screen(self) -> Screen[Any]:
         return self.browser
+
+    def set_timer(self, *arguments: Any, **options: Any) -> Timer:
+        """Textual 8 skips a timer that is due before it starts. If that was a resize's, it ignores all later ones."""
+        timer = super().set_timer(*arguments, **options)
+        timer._skip = False
+        return timer
 
     def on_mount(self) -> None:
         if threading.current_thread() is threading.main_thread():

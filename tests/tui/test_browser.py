@@ -321,6 +321,13 @@ class TestANodeWithNoSteps:
         await operator.sees("►2")
 
 
+async def test_a_timer_that_is_due_before_it_starts_still_fires(runs, operator):
+    """On a busy machine that can be the timer which passes a resize on."""
+    fired = []
+    operator.app.set_timer(1e-9, lambda: fired.append(True))
+    await operator.until(lambda: fired)
+
+
 @pytest.mark.parametrize("key", "2t")
 async def test_a_pane_is_drawn_at_a_new_size_before_it_hears_of_it(runs, operator, key):
     await operator.presses(key)
