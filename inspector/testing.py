@@ -47,6 +47,8 @@ SamplePath = str | os.PathLike[str]
 _WRONG_VALUES: Sequence[object] = (None, True, -1, 2**64, 1.5, "", "\x1b[2J\0", "0001-01-01", [], [[]], [{}], {})
 _MOST_FIELDS = 400
 _LEAD_IN = 10
+_PROBE = Probe()
+"""A feed must be observed before it is read. What that finds is not used, so all checks share their looks."""
 _FOREIGN_RECORDS: Sequence[dict[str, Any]] = ({}, {"type": "message", "id": "1", "role": "user", "content": "Hello"})
 
 
@@ -171,7 +173,7 @@ def _open(path: Path, own: Format, *others: Format) -> Feed:
 
 def _judged(feed: Feed) -> Sequence[Conversation]:
     """Read what is new, and judge it as if its driver had gone."""
-    feed.observe(Probe())
+    feed.observe(_PROBE)
     while not feed.read(Depth.WHOLE, never):
         pass
     return build_tree(feed.facts(NOBODY), WORDING, now=0.0)

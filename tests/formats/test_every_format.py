@@ -19,6 +19,7 @@ from tests.support.reading import backdate, decision, entries, inspect, read, st
 from tests.support.recordings import STREAMS
 
 pytestmark = pytest.mark.parametrize("source", STREAMS)
+PROBE = Probe()
 GUESSED = ("pi-session", "gemini-session", "qwen-session")
 """These leave no sign of their driver, so a process in their working folder is taken for it."""
 
@@ -40,7 +41,7 @@ def feed_of(path):
 
 
 def at_rest(feed):
-    feed.observe(Probe())
+    feed.observe(PROBE)
     while not feed.read(Depth.WHOLE, never):
         pass
     return build_tree(feed.facts(NOBODY), WORDING, now=0.0)
@@ -121,7 +122,7 @@ def test_live_and_then_killed(source, path, data, drivers, watch, tmp_path):
     elif source.startswith("claude-session"):
         (project := tmp_path / "projects" / "work").mkdir(parents=True)
         path = path.rename(project / path.name)
-        started = str(Probe().proc.start_ticks(driver.pid))
+        started = str(PROBE.proc.start_ticks(driver.pid))
         (tmp_path / "sessions").mkdir()
         entry = {"pid": driver.pid, "sessionId": path.stem, "procStart": started, "status": "busy"}
         (tmp_path / "sessions" / f"{driver.pid}.json").write_text(json.dumps(entry))

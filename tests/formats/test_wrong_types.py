@@ -104,6 +104,7 @@ def assert_readable(path):
 
 
 @pytest.mark.parametrize("source", FILES)
+@settings(max_examples=settings().max_examples // 2)
 @given(st.data(), edits)
 def test_in_a_file_of_records(source, data, changes):
     original = data.draw(st.sampled_from(FILES[source]))

@@ -65,9 +65,9 @@ def test_a_healthy_run_never_shows_an_alarm_even_for_one_frame(workspace, driver
 
 
 def test_none_of_200_held_locks_is_missed_while_others_come_and_go(workspace, drivers, watch, tmp_path):
-    holder, churn, agents = drivers(), drivers(), [workspace.agent(f"A{n}", unfinished()) for n in range(200)]
-    for agent in agents:
-        holder.lock(agent.lock)
+    churn, *holders = (drivers() for _ in range(9))
+    for number in range(200):
+        holders[number % 8].lock(workspace.agent(f"A{number}", unfinished()).lock)
     churn.do(f"locks = [os.open(f'{tmp_path}/{{n}}', os.O_RDWR | os.O_CREAT) for n in range(300)]")
     churn.start("while True: [fcntl.flock(fd, how) for how in (fcntl.LOCK_EX, fcntl.LOCK_UN) for fd in locks]")
     watching = watch(workspace)

@@ -274,12 +274,14 @@ class TestScrolling:
 
 class TestManyAgents:
     @pytest.fixture
-    def runs(self, workspace, driver):
+    def runs(self, workspace, drivers):
+        writers = [drivers() for _ in range(8)]
         for number in range(230):
             agent = workspace.agent(f"Agent{number}")
-            driver.lock(agent.lock).stream(agent, unfinished())
-        driver.do("responses = [fd for path, fd in files.items() if path.endswith('.json')]")
-        driver.start(f"while True: [os.write(fd, {delta('more ')!r}) for fd in responses]; time.sleep(0.05)")
+            writers[number % 8].lock(agent.lock).stream(agent, unfinished())
+        for driver in writers:
+            driver.do("responses = [fd for path, fd in files.items() if path.endswith('.json')]")
+            driver.start(f"while True: [os.write(fd, {delta('more ')!r}) for fd in responses]; time.sleep(0.05)")
         return workspace
 
     async def test_keys_are_answered_while_230_stream(self, runs, operator):
