@@ -78,9 +78,6 @@ class Scheduler:
             task.turn = _Turn(-rank if rank else due, next(self._serial), task.priority, task)
             heapq.heappush(self._queues[task.priority], task.turn)
 
-    def cancel(self, task: Task) -> None:
-        task.turn = None
-
     def call_soon(self, call: Callable[[], object]) -> None:
         """Have the scheduler's thread make a call. This is the only method that other threads may use."""
         self._calls.append(call)

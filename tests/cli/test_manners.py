@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 
 import pytest
 from rich.cells import cell_len
@@ -98,18 +96,10 @@ def test_tables_fit_the_width_in_cells_and_use_it(workspace, program, command, c
 
 
 @pytest.mark.parametrize("command", PRINTED)
-def test_an_ascii_only_stdout(workspace, program, command):
+def test_a_printed_command_heeds_an_ascii_only_stdout_and_never_imports_textual(workspace, program, command):
     workspace.agent("割り勘", failure(400, "é"))
-    done = program.process(command, workspace, env={"LANG": "C", "PYTHONIOENCODING": "ascii"})
+    env = {"LANG": "C", "PYTHONIOENCODING": "ascii", "PYTHONPROFILEIMPORTTIME": "1"}
+    done = program.process(command, workspace, env=env)
     assert done.stdout.isascii()
     assert "400 ?" in done.stdout or command == "changes"
-
-
-@pytest.mark.parametrize("command", PRINTED)
-def test_no_printed_command_imports_textual(workspace, program, command):
-    workspace.agent("A", answer())
-    words = (sys.executable, "-X", "importtime", "-m", "inspector", command, workspace)
-    imports = subprocess.run(
-        words, env=program.env, cwd=program.home, capture_output=True, text=True, check=True
-    ).stderr
-    assert ("inspector.cli" in imports, "textual" in imports) == (True, False)
+    assert ("inspector.cli" in done.stderr, "textual" in done.stderr) == (True, False)

@@ -85,20 +85,18 @@ PASSED_AROUND = {
 }
 
 
-@pytest.mark.parametrize("change", PASSED_AROUND)
-def test_a_file_as_people_pass_it_around_reads_like_a_clean_one(path, data, change):
+def test_a_file_as_people_pass_it_around_reads_like_a_clean_one(path, data):
     def essence(tree):
         return [
             (decision(c), [(s.framing, s.tail.attempts, s.tail.tokens, s.tail.text) for s in c.steps]) for c in tree
         ]
 
     clean, said = essence(read(path)), [entry.text for entry in entries(path)]
-    path.unlink()
-    (path := path.with_name("RUN.JSONL.gz" if change == ".gz" else "RUN.JSONL")).write_bytes(
-        PASSED_AROUND[change](data)
-    )
-    assert essence(read(backdate(path).parent)) == clean
-    assert [entry.text for entry in entries(path)] == said
+    for name, change in PASSED_AROUND.items():
+        path.unlink()
+        (path := path.with_name("RUN.JSONL.gz" if name == ".gz" else "RUN.JSONL")).write_bytes(change(data))
+        assert essence(read(backdate(path).parent)) == clean, name
+        assert [entry.text for entry in entries(path)] == said, name
 
 
 def chats_of(project):

@@ -12,6 +12,7 @@ import pytest
 
 from inspector import plugin, testing
 from inspector.formats.registry import FORMATS
+from inspector.plugin.advanced import Fields
 from tests.support import claude
 from tests.support.litany import answer
 
@@ -168,6 +169,24 @@ class Sharing:
 def test_each_check_fails_on_the_fault_that_it_is_for(sample, check, fault, words):
     with pytest.raises(AssertionError, match=words):
         check(relay()._replace(**fault), sample)
+
+
+class Line(Fields):
+    said: str = ""
+
+
+class Typed:
+    def decode(self, record):
+        return plugin.Content(plugin.Kind.TEXT, record.said or record.whole()["else"]), plugin.AttemptEnded("stop")
+
+
+def test_a_plug_in_may_have_only_the_fields_that_it_names_parsed(sample):
+    sample.write_text('{"said": "one"}\n{"said": 2, "else": "two"}\n')
+    typed = relay()._replace(
+        match=lambda start: plugin.Match.CERTAIN, open=lambda start: plugin.Log(Typed, fields=Line)
+    )
+    (run,) = testing.read(typed, sample)
+    assert [(step.framing, step.text) for step in run.steps] == [("complete", "one"), ("complete", "two")]
 
 
 def test_the_manual_names_all_that_is_promised():

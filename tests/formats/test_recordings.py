@@ -15,13 +15,13 @@ def pick(document, case):
 
 
 @pytest.mark.parametrize("case", recordings.EXPECTED, ids=lambda case: f"{case['path'][:40]} {case['scenario'][:30]}")
-def test_a_recording_reads_as_it_happened(case, program, driver, tmp_path):
+def test_a_recording_reads_as_it_happened(case, program, drivers, tmp_path):
     path = recordings.ROOT / case["path"]
     if "hold" in case or not path.exists():
         path = recordings.copy(case["path"], tmp_path)
     if hold := case.get("hold"):
         (path / hold["lock"]).mkdir(parents=True)
-        driver.lock(path / hold["lock"])
+        driver = drivers().lock(path / hold["lock"])
         if "write" in hold:
             driver.open(path / hold["write"])
     wanted = {"source": case["source"], **case.get("conversation", {})}

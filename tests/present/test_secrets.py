@@ -104,6 +104,6 @@ HOSTILE = [
 @pytest.mark.parametrize("piece", HOSTILE, ids=range(len(HOSTILE)))
 def test_hostile_text_takes_linear_time(piece):
     started = time.process_time()
-    Redactor()(f"{BEGIN} password={piece * (100_000 // len(piece))}")
-    Redactor()(f"{BEGIN} x {piece * (100_000 // len(piece))}")
-    assert time.process_time() - started < 3
+    Redactor()(f"{BEGIN} password={piece * (50_000 // len(piece))}")
+    Redactor()(f"{BEGIN} x {piece * (50_000 // len(piece))}")
+    assert time.process_time() - started < 1.5

@@ -297,7 +297,8 @@ class TestEveryFormat:
         return recordings.STREAMS.get(request.param) or recordings.copy(recordings.DATABASE, tmp_path)
 
     async def test_every_view_opens(self, runs, operator):
-        await operator.presses("J", "J", "J", "2", "3", "4", "5", "v", "1", "t", "z", "e", "s")
+        operator.types("J", "J", "J")
+        await operator.presses("2", "3", "4", "5", "v", "1", "t", "z", "e", "s")
         assert re.search(r"Steps +[1-9]", operator.text)
 
 
