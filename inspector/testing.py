@@ -16,16 +16,16 @@ from typing import Any
 
 from inspector.api import values
 from inspector.api.functions import reading_of
-from inspector.formats.feed import Depth, Feed, Place, every_step
-from inspector.formats.format import FileStart, Format, Log, Match
+from inspector.discovery.plugin_guard import guarded
+from inspector.discovery.plugins import Plugin
+from inspector.discovery.scanner import PathScanner
 from inspector.formats.registry import FORMATS
+from inspector.kit.feed import Depth, Feed, Place, every_step
+from inspector.kit.format import FileStart, Format, Log, Match
 from inspector.model.conversation import Conversation
 from inspector.model.driver import NOBODY
 from inspector.present.sentences import WORDING
 from inspector.reading.inspection import Inspection
-from inspector.reading.plugin_guard import guarded
-from inspector.reading.plugins import Plugin
-from inspector.reading.scanner import PathScanner
 from inspector.rules.tree import build_tree
 from inspector.system.clock import never
 from inspector.system.json_values import Json, parse

@@ -12,18 +12,18 @@ from inspector.api.publish import (
     publish_tail,
     publish_timeline,
 )
-from inspector.formats.feed import Depth
+from inspector.discovery.opening import open_defaults, open_paths
+from inspector.discovery.plugins import plugin_warnings
 from inspector.formats.litany.decoder import ResponseDecoder
+from inspector.kit.feed import Depth
 from inspector.model.problem import InspectError
 from inspector.model.step import Step
-from inspector.reading.changes import changes_of
+from inspector.pricing.price_list import PriceList
+from inspector.queries.changes import changes_of
+from inspector.queries.pattern import Pattern
+from inspector.queries.search import search_all
 from inspector.reading.inspection import Inspection
 from inspector.reading.once import choose, details_of, read_once
-from inspector.reading.opening import open_defaults, open_paths
-from inspector.reading.pattern import Pattern
-from inspector.reading.plugins import plugin_warnings
-from inspector.reading.prices import PriceList
-from inspector.reading.search import search_all
 from inspector.rules.choice import Period, children_by_parent
 from inspector.rules.classifier import Classifier
 from inspector.rules.summary import summarise

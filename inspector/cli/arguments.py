@@ -13,12 +13,12 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
+from inspector.discovery.plugins import all_formats
 from inspector.model.problem import InspectError
 from inspector.model.vocabulary import Cause, Verdict
 from inspector.model.warning import WarningKind
 from inspector.present.log_guard import LogGuard
 from inspector.present.text import safe
-from inspector.reading.plugins import all_formats
 from inspector.rules.choice import Period
 from inspector.rules.summary import GROUPINGS
 from inspector.rules.verdict import STALLED_AFTER
@@ -139,9 +139,9 @@ class Option(NamedTuple):
 SCREEN = Command("screen:run", "", "")  # It runs when no command is named.
 COMMANDS = {
     "list": Command("listing:run", "one row a conversation, those that need you first", "--since 12h; ws --json"),
-    "steps": Command("commands:steps", "the steps table: attempts, framing, ending, error", "ws -c Fix; ws --jsonl"),
+    "steps": Command("steps:steps", "the steps table: attempts, framing, ending, error", "ws -c Fix; ws --jsonl"),
     "check": Command("check:run", "the verdicts, with an exit code", "ws; ws --wait --timeout 10m --fail-fast"),
-    "errors": Command("commands:errors", "every error in the tree, recovered ones too", "ws; ws --json"),
+    "errors": Command("steps:errors", "every error in the tree, recovered ones too", "ws; ws --json"),
     "show": Command("show:run", "a post-mortem in Markdown, for a bug report", "ws -c Fix; ws -c Fix --step 3"),
     "summary": Command("summary:run", "totals: verdicts, retries, errors, tokens, cost, time", "--since 3d --by model"),
     "changes": Command("changes:run", "the files that the tools wrote, and the diffs", "ws; ws -c Fix --patch"),

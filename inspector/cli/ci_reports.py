@@ -7,18 +7,18 @@ from contextlib import contextmanager, suppress
 
 from inspector.cli.output import Output
 from inspector.cli.output_file import append_whole, check_writable, standard_descriptor, write_whole
+from inspector.discovery.scanner import PathScanner
+from inspector.export.ci import github, outcomes
+from inspector.export.ci.junit import junit_report
+from inspector.export.ci.outcomes import Outcome, Result
+from inspector.export.markdown.report import post_mortems
+from inspector.export.redaction.cleaning import cleaned
+from inspector.export.redaction.secrets import Redactor
 from inspector.model.conversation import Conversation
 from inspector.model.problem import InspectError
 from inspector.model.vocabulary import EXIT_USAGE, Verdict
-from inspector.present import github, outcomes
-from inspector.present.cleaning import cleaned
-from inspector.present.junit import junit_report
-from inspector.present.outcomes import Outcome, Result
-from inspector.present.report import post_mortems
-from inspector.present.secrets import Redactor
+from inspector.queries.post_mortem import gather
 from inspector.reading.inspection import Inspection
-from inspector.reading.post_mortem import gather
-from inspector.reading.scanner import PathScanner
 from inspector.rules.tree import counted
 from inspector.system import files
 from inspector.system.json_values import Json

@@ -10,15 +10,15 @@ from pkgutil import resolve_name
 
 from inspector.cli.arguments import COMMANDS, SCREEN, parse
 from inspector.cli.output import Output, mode_of
+from inspector.discovery import opening
+from inspector.discovery.plugins import plugin_warnings
+from inspector.discovery.scanner import PathScanner
+from inspector.live.waiting import GRACE
 from inspector.model.problem import InspectError
 from inspector.model.vocabulary import EXIT_USAGE
-from inspector.reading import opening
+from inspector.pricing.price_list import PriceList
 from inspector.reading.inspection import Inspection
 from inspector.reading.once import choose
-from inspector.reading.plugins import plugin_warnings
-from inspector.reading.prices import PriceList
-from inspector.reading.scanner import PathScanner
-from inspector.reading.waiting import GRACE
 from inspector.system.clock import Clock
 from inspector.system.probe import Probe
 from inspector.system.spool import Spool
@@ -56,7 +56,7 @@ def _run_command(options: Namespace, out: Output, stack: ExitStack) -> int:
     command = COMMANDS["steps"] if options.command is SCREEN and not can_draw else options.command
     if options.on or options.via:
         if command is SCREEN:
-            return int(resolve_name("inspector.cli.hosts_screen:run")(options, out))
+            return int(resolve_name("inspector.cli.commands.hosts_screen:run")(options, out))
         return int(resolve_name("inspector.cli.on_hosts:run")(options.name or "steps", options, out))
     paths, spool = [path for path in options.paths if path != "-"], None
     waits = options.command is COMMANDS["follow"] or options.wait
@@ -65,7 +65,7 @@ def _run_command(options: Namespace, out: Output, stack: ExitStack) -> int:
 
         paths = [stack.enter_context(demo_workspace())]
     if options.command is COMMANDS["formats"]:  # It explains what the other commands refuse to open.
-        return int(resolve_name("inspector.cli.formats:run")(paths, options, out))
+        return int(resolve_name("inspector.cli.commands.formats:run")(paths, options, out))
     if "-" in options.paths:
         spool = Spool(stack)
         out.aliases = {spool.path: "-", os.path.dirname(spool.path): "-"}
@@ -82,7 +82,7 @@ def _run_command(options: Namespace, out: Output, stack: ExitStack) -> int:
         options.price_list = price_list
     elif options.is_priced:
         inspection.use_prices(price_list)
-    function = resolve_name(f"inspector.cli.{'watching:wait' if options.wait else command.function}")
+    function = resolve_name(f"inspector.cli.commands.{'watching:wait' if options.wait else command.function}")
     if waits:
         gc.enable()
         return int(function(inspection, options, out, (lambda: _input_ended(spool)) if spool else None))

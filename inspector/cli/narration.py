@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from inspector.api.publish import publish_step
 from inspector.cli import documents
 from inspector.cli.output import RESET, Output
+from inspector.live.following import Update, UpdateKind
 from inspector.model.conversation import Conversation
 from inspector.model.cost import Prices
 from inspector.model.events import Kind
@@ -13,7 +14,6 @@ from inspector.present import labels, units
 from inspector.present.spans import Line, Span, Tone, joined, plain
 from inspector.present.standing import cautions
 from inspector.present.text import one_line, safe
-from inspector.reading.following import Update, UpdateKind
 from inspector.rules.cost import no_prices
 from inspector.system.json_values import Json
 

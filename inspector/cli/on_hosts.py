@@ -12,8 +12,9 @@ from typing import Generic, NamedTuple, TypeVar
 
 import msgspec
 
-from inspector.cli import check, documents, listing, search, summary, tables
-from inspector.cli.commands import print_rows
+from inspector.cli import documents, tables
+from inspector.cli.commands import check, listing, search, summary
+from inspector.cli.commands.steps import print_rows
 from inspector.cli.output import Output
 from inspector.model.conversation import Conversation
 from inspector.model.facts import Facts
@@ -21,8 +22,8 @@ from inspector.model.match import Found
 from inspector.model.problem import InspectError, Problem
 from inspector.model.vocabulary import EXIT_CODES, EXIT_GATE, EXIT_USAGE, Verdict
 from inspector.present import units
+from inspector.queries.pattern import Pattern
 from inspector.reading.inspection import Inspection
-from inspector.reading.pattern import Pattern
 from inspector.remote import wire
 from inspector.remote.asking import ask_all
 from inspector.remote.conversations import conversations_of, findings_of, short_ids_of

@@ -1,1 +1,1 @@
-"""What `export` writes: a page for a browser, and OpenTelemetry traces."""
+"""Writes what is handed on: Markdown, a page, traces and reports for CI."""

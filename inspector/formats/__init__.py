@@ -1,1 +1,1 @@
-"""One module or package a format, behind `format` and `feed`. Raw JSON goes no further than this package."""
+"""One package a harness. Raw JSON goes no further than these."""

@@ -3,9 +3,9 @@
 A format is a `Format`, whose `open` returns a `Log`, whose `Decoder` turns each record into events.
 """
 
-from inspector.formats.commands import operand, option
-from inspector.formats.default_places import expand_home, under_data, under_home
-from inspector.formats.format import Decoder, FileStart, Format, Log, Match
+from inspector.kit.commands import operand, option
+from inspector.kit.default_places import expand_home, under_data, under_home
+from inspector.kit.format import Decoder, FileStart, Format, Log, Match
 from inspector.model.driver import NOBODY, Driver
 from inspector.model.edit import Action, Edit
 from inspector.model.events import (

@@ -3,14 +3,14 @@
 A plug-in may use all of it, but it is provisional: a minor release may change it, so pin the version.
 """
 
-from inspector.formats.blocks import inside_tag, untagged
-from inspector.formats.builder.builder import Builder
-from inspector.formats.builder.failures import is_retryable
-from inspector.formats.builder.record_place import StepRange
-from inspector.formats.builder.step_text import BlockJoiner
-from inspector.formats.edits import ACTIONS, whole_file
-from inspector.formats.feed import WINDOW, Depth, Discovery, Feed, FixedTexts, Place, SingleFeed, StepReader, TextReader
-from inspector.formats.genai_parts import (
+from inspector.builder.builder import Builder
+from inspector.builder.failures import is_retryable
+from inspector.builder.record_place import StepRange
+from inspector.builder.step_text import BlockJoiner
+from inspector.kit.blocks import inside_tag, untagged
+from inspector.kit.edits import ACTIONS, whole_file
+from inspector.kit.feed import WINDOW, Depth, Discovery, Feed, FixedTexts, Place, SingleFeed, StepReader, TextReader
+from inspector.kit.genai_parts import (
     CANCELLED,
     contents_of,
     parts_of,

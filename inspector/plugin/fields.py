@@ -1,7 +1,7 @@
 """Reads the fields of a record, any of which may hold any type. These names are promises."""
 
-from inspector.formats.blocks import flatten, own_words
-from inspector.formats.edits import hunks_of
+from inspector.kit.blocks import flatten, own_words
+from inspector.kit.edits import hunks_of
 from inspector.system.json_values import (
     Json,
     amount,

@@ -1,1 +1,1 @@
-"""Decides what to read and when, and turns it into frozen snapshots for the commands and the screen."""
+"""Reads feeds into digests, and into detail for the conversations that are opened."""

@@ -8,10 +8,10 @@ from collections.abc import Callable, Sequence
 import msgspec
 
 from inspector.model.cost import PricePeriod, Rates
-from inspector.reading.prices import LISTED, PriceList
+from inspector.pricing.price_list import LISTED, PriceList
 
 # `-P` keeps the working folder, which may be anybody's, off the module path.
-_LOOK_UP = (sys.executable, "-P", "-m", "inspector.reading.listed_prices")
+_LOOK_UP = (sys.executable, "-P", "-m", "inspector.pricing.listed_prices")
 
 
 class BackgroundPrices:

@@ -7,10 +7,10 @@ from contextlib import suppress
 from itertools import pairwise
 from pathlib import PurePath
 
+from inspector.discovery.plugins import all_formats
+from inspector.discovery.recognition import FileRecogniser
+from inspector.discovery.scanner import PathScanner
 from inspector.reading.inspection import Inspection
-from inspector.reading.plugins import all_formats
-from inspector.reading.recognition import FileRecogniser
-from inspector.reading.scanner import PathScanner
 from inspector.system import files
 
 # In a folder that a format reads as a whole, these names are the run's. A report may lie beside them.

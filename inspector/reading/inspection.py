@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
-from inspector.formats.feed import Feed, Place, StepReader
+from inspector.kit.feed import Feed, Place, StepReader
 from inspector.model.conversation import Conversation
 from inspector.model.cost import Prices
 from inspector.model.problem import Problem

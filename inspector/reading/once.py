@@ -5,14 +5,14 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from inspector.formats.feed import Depth, every_step
+from inspector.discovery.plugins import plugins
+from inspector.kit.feed import Depth, every_step
 from inspector.model.conversation import Conversation
 from inspector.model.cost import Prices
 from inspector.model.detail import Detail
 from inspector.model.facts import Facts
 from inspector.model.problem import InspectError, Problem
 from inspector.reading.inspection import Inspection
-from inspector.reading.plugins import plugins
 from inspector.reading.tracked import Tracked
 from inspector.rules.choice import Choice, Period, choices, find
 from inspector.rules.cost import step_cost

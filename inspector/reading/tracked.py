@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from inspector.formats.feed import Depth, Feed
+from inspector.kit.feed import Depth, Feed
 from inspector.model.driver import NOBODY, Observation
 from inspector.model.facts import Facts
 from inspector.rules.driver_check import DriverCheck

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from inspector.formats.edits import intended_edits, with_edits
-from inspector.formats.feed import Feed, TextReader, every_step
+from inspector.kit.edits import intended_edits, with_edits
+from inspector.kit.feed import Feed, TextReader, every_step
 from inspector.model.conversation import Conversation
 from inspector.model.detail import Detail, Entry, shown_blocks
 from inspector.model.events import Kind

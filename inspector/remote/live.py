@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 import msgspec
 
+from inspector.live.snapshot import Selection, Snapshot
 from inspector.model.conversation import Conversation
-from inspector.reading.snapshot import Selection, Snapshot
 from inspector.remote import wire
 from inspector.remote.asking import Answer
 from inspector.remote.conversations import conversations_of, short_ids_of, unreachable

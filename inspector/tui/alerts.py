@@ -6,12 +6,12 @@ from typing import Literal, NamedTuple
 
 from textual.app import App
 
+from inspector.live.snapshot import Snapshot
 from inspector.model.conversation import Conversation
 from inspector.present.conversation_table import telling_part
 from inspector.present.spans import joined, plain
 from inspector.present.standing import reason, roll_up, state_word
 from inspector.present.text import one_line
-from inspector.reading.snapshot import Snapshot
 from inspector.rules.attention import AttentionWatch
 from inspector.rules.short_ids import differs_at
 

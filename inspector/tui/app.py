@@ -14,13 +14,13 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.timer import Timer
 
+from inspector.live.snapshot import Reader
 from inspector.present.text import one_line
-from inspector.reading.snapshot import Reader
 from inspector.tui.alerts import Alerts
 from inspector.tui.alerts import Notifier as Notifier
-from inspector.tui.browser import Browser
-from inspector.tui.host_browser import HostBrowser, OpenElsewhere
 from inspector.tui.keys import ALL_KEYS
+from inspector.tui.screens.browser import Browser
+from inspector.tui.screens.host_browser import HostBrowser, OpenElsewhere
 
 
 class InspectorApp(App[None]):

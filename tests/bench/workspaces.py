@@ -103,24 +103,38 @@ def huge_response(root, size):
 
 
 def claude(root, sessions, calls):
-    """A recorded session with its first call repeated, and that call's tool output padded to make 11.5 kB in all."""
+    """Sessions of one length, which all begin at the same moment."""
+    _write_sessions(root, [calls] * sessions, apart=0)
+
+
+def year(root, sessions=4000, calls=108_000):
+    """Sessions spread evenly over a year, of which most are short and a few very long."""
+    rng = random.Random(1)
+    weights = [rng.lognormvariate(0, 1.3) for _ in range(sessions)]
+    scale = (calls - 2 * sessions) / sum(weights)
+    _write_sessions(root, [2 + round(each * scale) for each in weights], apart=365 * 86_400 // sessions)
+
+
+def _write_sessions(root, lengths, apart):
+    """Each is a recorded session with its first call repeated, and that call's output padded to make 11.5 kB in all."""
     rng, recorded = random.Random(1), recordings.file_of("claude-session/2.1.358/healthy")
     rows = recorded.read_text().splitlines(keepends=True)
     first, last = (at for at, row in enumerate(rows) if row.startswith('{"type":"api-request-blob"'))
     opening, call, ending = ("".join(part) for part in (rows[:first], rows[first:last], rows[last:]))
     outputs = ["\\n".join(_prose(rng, 67) for _ in range(10)) for _ in range(50)]
     (root / "sessions").mkdir(parents=True)
-    for number in range(sessions):
-        session = str(uuid.UUID(int=rng.getrandbits(128)))
+    for number, calls in enumerate(lengths):
+        session, began = str(uuid.UUID(int=rng.getrandbits(128))), (number - len(lengths)) * apart
         path = Path(root, "projects", f"-home-op-work{number % 20}", f"{session}.jsonl")
         path.parent.mkdir(parents=True, exist_ok=True)
         with open(path, "w") as file:
             for at in range(calls):
-                output, minute = rng.choice(outputs), _time(at * 60)[:17]
-                output += RARE_WORD if (number, at) == (7, 7) else ""
+                output, minute = rng.choice(outputs), _time(began + at * 60)[:17]
+                output += RARE_WORD if (number, at) == (7, 1) else ""
                 text = (opening if at == 0 else "") + (ending if at == calls - 1 else call)
                 text = text.replace("3 notes.txt", output).replace("[prompt text removed]", output)
                 text = text.replace("_mock", f"_{number}_{at}_").replace(recorded.stem, session)
+                text = text.replace("/home/op/work", f"/home/op/work{number % 20}")
                 text = re.sub(r'(?<=[uU]uid":")[0-9a-f]{8}', f"{at:08x}", text)
                 file.write(re.sub(r'(?<="timestamp":")[^"]{17}', minute, text))
-        os.utime(path, (_THEN + number, _THEN + number))
+        os.utime(path, (_THEN + began + number, _THEN + began + number))

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 import inspector
-from inspector.formats.edits import intended_edits
+from inspector.kit.edits import intended_edits
 from tests.support import recordings
 from tests.support.claude import calling, prompt, result, write_session
 

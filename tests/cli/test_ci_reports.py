@@ -8,7 +8,7 @@ import sys
 import pytest
 from markdown_it import MarkdownIt
 
-from inspector.present.github import SUMMARY_LIMIT
+from inspector.export.ci.github import SUMMARY_LIMIT
 from tests.support import recordings
 from tests.support.ci import commands_in, results_in, suite_in
 from tests.support.claude import calling, prompt, reply, result, write_session

@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 
 from inspector.cli.narration import Printer, StreamingPrinter
 from inspector.cli.output import Output
-from inspector.formats.feed import Depth
+from inspector.kit.feed import Depth
+from inspector.live.following import Narrator
+from inspector.live.monitor import Monitor
 from inspector.model.driver import Driver
 from inspector.present.sentences import WORDING
 from inspector.present.text import safe
-from inspector.reading.following import Narrator
-from inspector.reading.monitor import Monitor
 from inspector.rules.cost import no_prices
 from inspector.rules.tree import build_tree
 from inspector.system.clock import never

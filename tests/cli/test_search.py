@@ -4,7 +4,7 @@ import re
 import pytest
 
 import inspector
-from inspector.reading.pattern import Pattern
+from inspector.queries.pattern import Pattern
 from inspector.system.growing import CHUNK
 from tests.support import claude
 from tests.support.claude import SESSION, calling, prompt, reply, result, write_session

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inspector.export import page_sections
-from inspector.export.cutting import fair_limit
+from inspector.export.html import page_sections
+from inspector.export.html.cutting import fair_limit
 from inspector.present.text import safe
 from tests.support import recordings
 from tests.support.claude import calling, prompt, reply, result, write_session

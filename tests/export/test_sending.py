@@ -64,7 +64,7 @@ def test_anything_but_acceptance_is_an_error(send, receiver, answered, said):
 
 
 def test_a_refusal_of_a_later_batch_says_how_much_went(send, receiver, monkeypatch):
-    monkeypatch.setattr("inspector.export.sending._BATCH_SPANS", 2)
+    monkeypatch.setattr("inspector.export.otlp.sending._BATCH_SPANS", 2)
     receiver.answers += [(200, {}, b""), (413, {}, b"")]
     assert "2 of 6 spans were accepted before that" in send(receiver.url).stderr
     assert len(receiver.requests) == 2
@@ -81,7 +81,7 @@ def test_a_dead_endpoint_is_an_error_that_shows_no_password(send):
 
 
 def test_without_the_extra_it_says_what_to_install(send, receiver, monkeypatch):
-    monkeypatch.delitem(sys.modules, "inspector.export.sending", raising=False)
+    monkeypatch.delitem(sys.modules, "inspector.export.otlp.sending", raising=False)
     monkeypatch.setitem(sys.modules, "opentelemetry.exporter.otlp.proto.http.trace_exporter", None)
     done = send(receiver.url)
     assert done.returncode == 2

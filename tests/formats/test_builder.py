@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from inspector.formats.builder.builder import Builder
+from inspector.builder.builder import Builder
 from inspector.model.driver import NOBODY
 from inspector.model.events import (
     AttemptEnded,

@@ -3,7 +3,7 @@ from functools import partial
 
 import pytest
 
-from inspector.formats.feed import Depth
+from inspector.kit.feed import Depth
 from tests.support import claude
 from tests.support.claude import SESSION, prompt, reply, row, write_session
 from tests.support.clock import SkippingClock

@@ -7,8 +7,8 @@ import os
 import pytest
 
 from inspector import testing
-from inspector.formats.feed import Depth
 from inspector.formats.registry import FORMATS
+from inspector.kit.feed import Depth
 from inspector.model.driver import NOBODY
 from inspector.present.sentences import WORDING
 from inspector.rules.steps_view import is_unfinished

@@ -125,7 +125,7 @@ def test_a_record_that_raises_leaves_its_turn_uncertain_and_says_where(run_with,
 def test_with_no_plug_in_installed_the_slow_library_is_not_imported(workspace, program):
     workspace.agent("A", answer())
     imports = program.process("check", workspace, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert ("inspector.reading.plugins" in imports, "importlib.metadata" in imports) == (True, False)
+    assert ("inspector.discovery.plugins" in imports, "importlib.metadata" in imports) == (True, False)
 
 
 class Trusting:

@@ -2,8 +2,8 @@
 
 import pytest
 
-from inspector.formats.format import FileStart, Match
 from inspector.formats.registry import FORMATS
+from inspector.kit.format import FileStart, Match
 from inspector.model.vocabulary import EXIT_CODES
 from inspector.system.records import first_records
 from tests.support import recordings

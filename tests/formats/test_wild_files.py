@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from inspector.live.snapshot import Selection
 from inspector.model.facts import Facts
 from inspector.present.sentences import WORDING
-from inspector.reading.snapshot import Selection
 from inspector.rules.tree import build_tree
 from tests.support import recordings
 from tests.support.claude import SESSION, calling, prompt, reply, result, row, write_session

@@ -13,14 +13,15 @@ from hypothesis import strategies as st
 from inspector import InspectError
 from inspector.cli import documents
 from inspector.cli.narration import verdict_line
-from inspector.formats.feed import Depth
+from inspector.export.markdown import report
+from inspector.export.redaction.secrets import Redactor
+from inspector.kit.feed import Depth
 from inspector.model.cost import Cost
-from inspector.present import labels, report
-from inspector.present.secrets import Redactor
+from inspector.present import labels
 from inspector.present.spans import plain
 from inspector.present.standing import reason
+from inspector.queries.post_mortem import gather
 from inspector.reading.once import read_once
-from inspector.reading.post_mortem import gather
 from inspector.rules.choice import Period
 from inspector.rules.cost import no_prices
 from inspector.rules.errors import find_errors

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from inspector.present import markdown
+from inspector.export.markdown import syntax as markdown
 from inspector.present.labels import command
 from inspector.present.text import one_line
 

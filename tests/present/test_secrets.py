@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from inspector.present.secrets import Redactor
+from inspector.export.redaction.secrets import Redactor
 
 BODY = "Zq7" + "Wm4Kx9" * 6
 WORD = "hunter" + "Zq7Wm4"

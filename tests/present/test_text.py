@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
-from inspector.present import markdown, units
+from inspector.export.markdown import syntax as markdown
+from inspector.present import units
 from inspector.present.spans import Span, fit, plain, wrap
 from inspector.present.text import one_line, safe
 

@@ -5,10 +5,11 @@ import threading
 
 import pytest
 
-from inspector.reading import background_prices, prices
+from inspector.pricing import price_list as prices
+from inspector.pricing.listed_prices import history_of
+from inspector.pricing.price_list import PriceList
+from inspector.reading import background_prices
 from inspector.reading.background_prices import BackgroundPrices
-from inspector.reading.listed_prices import history_of
-from inspector.reading.prices import PriceList
 from tests.support import recordings
 
 MODEL = "claude-sonnet-4-5"

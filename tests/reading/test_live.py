@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from inspector.reading.snapshot import Selection
+from inspector.live.snapshot import Selection
 from tests.support.litany import START, TEXT_START, Workspace, answer, asking, delta, failure, finish, unfinished
 from tests.support.reading import backdate, decision, entries, framings, gist, only, read, until
 

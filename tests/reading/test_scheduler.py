@@ -1,4 +1,4 @@
-from inspector.reading.scheduler import Priority, Scheduler, Task
+from inspector.live.scheduler import Priority, Scheduler, Task
 from inspector.system.clock import Clock
 
 

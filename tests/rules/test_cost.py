@@ -9,8 +9,8 @@ from genai_prices.data_snapshot import get_snapshot
 import inspector
 from inspector.model.cost import DAY, Charge
 from inspector.present.cost_text import money
-from inspector.reading.listed_prices import history_of
-from inspector.reading.prices import PriceList
+from inspector.pricing.listed_prices import history_of
+from inspector.pricing.price_list import PriceList
 from inspector.rules.cost import add_costs, cost_of
 from inspector.rules.timeline import timeline_of
 from tests.support import claude, recordings

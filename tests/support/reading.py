@@ -6,13 +6,13 @@ import time
 from pathlib import Path
 
 import inspector
-from inspector.formats.feed import Depth
+from inspector.discovery.opening import open_paths
+from inspector.kit.feed import Depth
+from inspector.live.reader import LiveReader
+from inspector.live.snapshot import Selection
+from inspector.pricing.price_list import PriceList
 from inspector.reading.inspection import Inspection
-from inspector.reading.live import LiveReader
 from inspector.reading.once import read_once
-from inspector.reading.opening import open_paths
-from inspector.reading.prices import PriceList
-from inspector.reading.snapshot import Selection
 from inspector.reading.transcript import Transcript
 from inspector.rules.choice import Period
 from inspector.rules.cost import no_prices

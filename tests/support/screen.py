@@ -8,9 +8,9 @@ import pytest
 from textual import events
 from textual.keys import _character_to_key
 
-from inspector.reading.live import LiveReader
-from inspector.reading.prices import PriceList
-from inspector.reading.snapshot import Selection
+from inspector.live.reader import LiveReader
+from inspector.live.snapshot import Selection
+from inspector.pricing.price_list import PriceList
 from inspector.tui.app import InspectorApp
 from tests.support.reading import inspect
 

@@ -3,7 +3,7 @@ import re
 import pytest
 from textual.events import MouseScrollDown, Paste, Resize
 
-from inspector.tui.paragraphs import lay_out
+from inspector.tui.widgets.paragraphs import lay_out
 from tests.support import recordings
 from tests.support.litany import answer, delta, failure, finish, unfinished
 

@@ -5,10 +5,10 @@ import pytest
 from inspector.model.detail import Entry
 from inspector.model.role import Role
 from inspector.present.spans import Span
-from inspector.tui.paragraphs import LONGEST_SPAN, Paragraph, Syntax, arguments, lay_out
-from inspector.tui.step_filter import StepFilter
-from inspector.tui.styling import themed_console
-from inspector.tui.transcript_pane import TranscriptPane
+from inspector.tui.panes.step_filter import StepFilter
+from inspector.tui.panes.transcript_pane import TranscriptPane
+from inspector.tui.widgets.paragraphs import LONGEST_SPAN, Paragraph, Syntax, arguments, lay_out
+from inspector.tui.widgets.styling import themed_console
 
 
 def laid_out(text, syntax=Syntax.MARKDOWN, cells=80):

@@ -55,7 +55,7 @@ def test_the_terminal_is_restored(workspace, program, end, code):
 def test_a_crash_of_the_reader_ends_the_screen_and_restores_the_terminal(workspace, program):
     workspace.agent("A", answer())
     broken = (
-        "import sys, inspector.cli.main as cli, inspector.reading.views as v; v.Transcript = None; sys.exit(cli.main())"
+        "import sys, inspector.cli.main as cli, inspector.live.views as v; v.Transcript = None; sys.exit(cli.main())"
     )
     with Terminal((sys.executable, "-c", broken, workspace.path), program.env, cwd=program.home) as terminal:
         terminal.wait_for("complete")

@@ -1,0 +1,359 @@
+"""Folds one conversation's events. Each kind of event has one method, and `HANDLERS` says which."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, ClassVar, NamedTuple
+
+from inspector.builder.call_builder import CallBuilder
+from inspector.builder.call_list import CallList
+from inspector.builder.failures import error_from
+from inspector.builder.questions import QUESTION_TOOLS, question_in
+from inspector.builder.record_place import RecordPlace
+from inspector.builder.turn import Cue, Turn
+from inspector.model.detail import Entry
+from inspector.model.error import Error
+from inspector.model.events import (
+    About,
+    AttemptEnded,
+    AttemptFailed,
+    AttemptStarted,
+    AwaitsApproval,
+    BudgetExhausted,
+    CallExpected,
+    ChildReturned,
+    Compaction,
+    Content,
+    ContextWindow,
+    Damaged,
+    Doubt,
+    Housekeeping,
+    Interrupted,
+    LimitReading,
+    NoOutput,
+    Note,
+    Prompt,
+    Repeated,
+    ReportedCost,
+    Response,
+    RetryAnnounced,
+    Returned,
+    RunUsage,
+    SideCall,
+    Titled,
+    TitleRank,
+    ToolAsked,
+    ToolDenied,
+    ToolEnded,
+    ToolHeld,
+    TurnEnded,
+    TurnStarted,
+    Unknown,
+    Usage,
+)
+from inspector.model.facts import NOT_JSON, UNPARSEABLE, Evidence, Facts, Hold, Question
+from inspector.model.role import Role
+from inspector.model.tool import ToolState
+from inspector.present.text import one_line
+from inspector.system.json_values import text
+
+_TITLE_LENGTH = 160
+_COUNTED_KINDS = 50
+
+
+class _Stop(NamedTuple):
+    """What ended or holds up the last turn, other than the model. The next prompt or call clears it."""
+
+    interrupted: Evidence | None = None
+    budget_exhausted: Evidence | None = None
+    hold: Hold | None = None
+    awaits_approval: bool = False
+    empty_reason: str | None = None
+
+
+_NO_STOP = _Stop()
+
+
+def _doubt_about(kind: str) -> str:
+    if kind == UNPARSEABLE:
+        return "it ends with a record that does not parse"
+    return f"it ends with a record of a kind that this release does not know: {one_line(kind)}"
+
+
+class ConversationBuilder:
+    def __init__(self, place: RecordPlace, keep_text: bool) -> None:
+        self.calls = CallList(place, keep_text)
+        self.about = About()
+        self.title = Titled("", TitleRank.GUESS)
+        self.skipped: Counter[str] = Counter()
+        self.amended: CallBuilder | None = None
+        """The call that the current record has named."""
+        self._place = place
+        self._born: float | None = None
+        self._housekeeping = self._returned = False
+        self._children: dict[str, str] = {}
+        self._question: Question | None = None
+        self._denied: set[str] = set()
+        self._reported_usd: float | None = None
+        self._context_window: int | None = None
+        self._limits: dict[str, LimitReading] = {}
+        self._stop = _NO_STOP
+        self._doubt: str | None = None
+        self._is_turn_spoiled = False
+
+    def facts(self, base: Facts) -> Facts:
+        """Return what the events so far say. `base` has what is known without them."""
+        calls, steps = self.calls, self.calls.steps()
+        newest = None if calls.owes else calls.newest
+        times = (
+            at for step in steps[-1:] for at in (step.started_at, step.ended_at, *(t.ended_at for t in step.tail.tools))
+        )
+        recorded_at = max(filter(None, times), default=None)
+        doubt = "a record of its last turn could not be decoded" if self._is_turn_spoiled else self._doubt
+        if doubt is None and not steps:
+            doubt = next((_doubt_about(kind) for kind in self.skipped if kind != NOT_JSON), None)
+        return base._replace(
+            id=self.about.id or base.id,
+            parent=self.about.parent or base.parent,
+            project=self.about.project or base.project,
+            folder=self.about.project or base.folder,
+            branch=self.about.branch or base.branch,
+            version=self.about.version or base.version,
+            name=base.name or self.title.title,
+            born=base.born or self._born or 0.0,
+            steps=steps,
+            last_activity_at=recorded_at or base.last_activity_at,
+            dated_by_file=base.dated_by_file and recorded_at is None,
+            question=self._question,
+            denied=frozenset(self._denied),
+            last_answer=newest.last_answer if newest else "",
+            just_compacted=calls.compacted,
+            housekeeping=self._housekeeping,
+            returned=self._returned,
+            told_of=dict(self._children),
+            turn_over=calls.turn is Turn.OVER,
+            may_go_on=newest is not None and (newest.tentative or type(newest.ending) is Error),
+            skipped=tuple(sorted(self.skipped.items())),
+            doubt_at_rest=doubt,
+            reported_usd=self._reported_usd or base.reported_usd,
+            context_window=self._context_window,
+            limits=tuple(self._limits.values()),
+            **self._stop._asdict(),
+        )
+
+    def skip(self, kind: str, *, may_matter: bool = True) -> None:
+        """Count a record that cannot be used."""
+        self.skipped[kind if kind in self.skipped or len(self.skipped) < _COUNTED_KINDS else "(others)"] += 1
+        if may_matter:
+            self._doubt = _doubt_about(kind)
+
+    def _call(self) -> CallBuilder:
+        """Return the call that the current record is about, and extend it over that record."""
+        return self.amended or self._extend(self.calls.current())
+
+    def _extend(self, call: CallBuilder) -> CallBuilder:
+        call.end, call.line = self._place.end, self._place.line
+        self._stop, self._doubt = _NO_STOP, None
+        return call
+
+    def _move(self, cue: Cue) -> None:
+        self.calls.move(cue)
+        self._doubt = None
+
+    def _take_about(self, event: About) -> None:
+        known = self.about
+        self.about = About(
+            known.id or event.id,
+            known.project or event.project,
+            known.parent or event.parent,
+            known.branch or event.branch,
+            known.version or event.version,
+        )
+        self._born = self._born or self._place.time
+
+    def _take_title(self, event: Titled) -> None:
+        known = self.title
+        if known.title and (event.rank < known.rank or event.rank == known.rank <= TitleRank.PROMPT):
+            return
+        if title := one_line(event.title.strip().partition("\n")[0], _TITLE_LENGTH):
+            self.title = Titled(title if event.rank <= TitleRank.PROMPT else one_line(event.title), event.rank)
+
+    def _take_housekeeping(self, event: Housekeeping) -> None:
+        self._housekeeping = event.is_housekeeping
+
+    def _take_returned(self, event: Returned) -> None:
+        self._returned = True
+
+    def _take_child(self, event: ChildReturned) -> None:
+        self._children[event.id] = event.name or self._children.get(event.id, "")
+
+    def _take_prompt(self, event: Prompt) -> None:
+        if not event.joins:
+            self.calls.give_up()
+            self._is_turn_spoiled = False
+        self._take_title(Titled(event.text if event.title is None else event.title, TitleRank.PROMPT))
+        self.calls.add_input(Entry(Role.PROMPT, "user", event.text))
+        self._expect_call(event)
+
+    def _expect_call(self, event: Prompt | CallExpected) -> None:
+        self._stop, self._question = _NO_STOP, None
+        self._move(Cue.PROMPT)
+
+    def _take_note(self, event: Note) -> None:
+        self.calls.add_input(Entry(event.role, event.title, event.text))
+
+    def _take_compaction(self, event: Compaction) -> None:
+        self.calls.compacted = True
+        self.calls.add_input(Entry(Role.GAP, "Earlier messages were compacted", event.summary))
+
+    def _start_attempt(self, event: AttemptStarted) -> None:
+        self._call().request(event, self._place)
+
+    def _take_response(self, event: Response) -> None:
+        call, place = self.calls.newest, self._place
+        # A decoder may give one event again for each record of an answer, and only the first has any news.
+        if call is None or call.response is not event:
+            call = (event.key and self.calls.find(event.key)) or self.calls.current()
+            call.respond(event, place)
+        if event.word and place.time:
+            call.ended_at = place.time
+        self.amended, call.end, call.line = call, place.end, place.line
+        self._stop, self._doubt = _NO_STOP, None
+
+    def _take_content(self, event: Content) -> None:
+        (self.amended or self._call()).take_content(event)
+
+    def _take_usage(self, event: Usage) -> None:
+        (self.amended or self._call()).classifier.take_usage(event)
+
+    def _take_side_call(self, event: SideCall) -> None:
+        if call := self.amended or self.calls.newest:
+            call.side_calls += (event,)
+
+    def _take_run_usage(self, event: RunUsage) -> None:
+        if call := self.calls.newest:
+            call.run_usage += (event,)
+
+    def _end_attempt(self, event: AttemptEnded) -> None:
+        call = self.amended
+        if call is None:
+            call = self.calls.newest if self.calls.newest and not self.calls.owes else self.calls.current()
+            self._extend(call)
+        call.finish(event.word, event.tentative, self._place.time)
+
+    def _fail_attempt(self, event: AttemptFailed) -> None:
+        self._call().fail(error_from(event, self._place), self._place.time)
+
+    def _announce_retry(self, event: RetryAnnounced) -> None:
+        call = self.calls.newest
+        if call and (call.is_open or type(call.ending) is Error):
+            call.retry(event.after, self._place)
+            self._extend(call)
+            self._move(Cue.MODEL_ACTIVITY)
+
+    def _ask_tool(self, event: ToolAsked) -> None:
+        self.calls.ask(self.amended or self._call(), event)
+        if event.name in QUESTION_TOOLS:
+            self._question = question_in(event, self._place.evidence)
+
+    def _end_tool(self, event: ToolEnded) -> None:
+        self.calls.answer(event)
+        question = self._question
+        if question and question.tool_id == event.id and (question.blocks or event.state is ToolState.FAILED):
+            self._question = None
+        self._doubt = None
+
+    def _deny_tool(self, event: ToolDenied) -> None:
+        self._denied.add(event.id)
+
+    def _hold_tool(self, event: ToolHeld) -> None:
+        self._stop = _Stop(hold=Hold(self._place.evidence, event.id, event.name))
+        self._move(Cue.TURN_END)
+
+    def _await_approval(self, event: AwaitsApproval) -> None:
+        self._stop = self._stop._replace(awaits_approval=event.is_waiting)
+
+    def _take_reported_cost(self, event: ReportedCost) -> None:
+        self._reported_usd = event.usd or self._reported_usd
+
+    def _take_context_window(self, event: ContextWindow) -> None:
+        self._context_window = event.tokens or self._context_window
+
+    def _take_limit(self, event: LimitReading) -> None:
+        if event.name in self._limits or len(self._limits) < _COUNTED_KINDS:
+            self._limits[event.name] = event
+
+    def _start_turn(self, event: TurnStarted) -> None:
+        self.calls.give_up()
+
+    def _end_turn(self, event: TurnEnded) -> None:
+        self._move(Cue.TURN_END)
+
+    def _interrupt(self, event: Interrupted) -> None:
+        if self._stop.interrupted:
+            return
+        if event.in_tool:
+            self._move(Cue.TURN_END)
+        self.calls.give_up(even_if_sudden=True)
+        self.calls.add_input(Entry(Role.NOTE, "Interrupted by the operator", alarming=True))
+        self._stop, self._question = _Stop(interrupted=self._place.evidence), None
+        self._move(Cue.TURN_END)
+
+    def _exhaust_budget(self, event: BudgetExhausted) -> None:
+        self._stop = _Stop(budget_exhausted=self._place.evidence)
+        self._move(Cue.TURN_END)
+
+    def _take_no_output(self, event: NoOutput) -> None:
+        self._stop = _Stop(empty_reason=event.reason)
+        self._move(Cue.TURN_END)
+
+    def _skip_copy(self, event: Repeated) -> None:
+        # A step's range is read by a new decoder, which could not tell that this record is a copy.
+        self.calls.inputs_from = None
+
+    def _take_damage(self, event: Damaged) -> None:
+        self._call().damage = event.reason
+
+    def _take_doubt(self, event: Doubt) -> None:
+        self._doubt = event.reason
+
+    def _skip_unknown(self, event: Unknown) -> None:
+        self.skip(text(event.kind)[:60] or "(no type)")
+        self._is_turn_spoiled = self._is_turn_spoiled or event.spoils_turn
+
+    HANDLERS: ClassVar[dict[type, Callable[["ConversationBuilder", Any], None]]] = {
+        About: _take_about,
+        Titled: _take_title,
+        Housekeeping: _take_housekeeping,
+        Returned: _take_returned,
+        ChildReturned: _take_child,
+        Prompt: _take_prompt,
+        Note: _take_note,
+        Compaction: _take_compaction,
+        AttemptStarted: _start_attempt,
+        Response: _take_response,
+        Content: _take_content,
+        Usage: _take_usage,
+        SideCall: _take_side_call,
+        RunUsage: _take_run_usage,
+        AttemptEnded: _end_attempt,
+        AttemptFailed: _fail_attempt,
+        RetryAnnounced: _announce_retry,
+        ToolAsked: _ask_tool,
+        ToolEnded: _end_tool,
+        ToolDenied: _deny_tool,
+        ToolHeld: _hold_tool,
+        AwaitsApproval: _await_approval,
+        ReportedCost: _take_reported_cost,
+        ContextWindow: _take_context_window,
+        LimitReading: _take_limit,
+        TurnStarted: _start_turn,
+        CallExpected: _expect_call,
+        TurnEnded: _end_turn,
+        Interrupted: _interrupt,
+        BudgetExhausted: _exhaust_budget,
+        NoOutput: _take_no_output,
+        Repeated: _skip_copy,
+        Damaged: _take_damage,
+        Doubt: _take_doubt,
+        Unknown: _skip_unknown,
+    }

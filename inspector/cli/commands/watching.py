@@ -1,0 +1,153 @@
+"""The commands that wait for a run: `follow` and `check --wait`."""
+
+from argparse import Namespace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+
+from inspector.cli.commands.check import conclude
+from inspector.cli.narration import JsonPrinter, Printer, StreamingPrinter
+from inspector.cli.output import Output
+from inspector.discovery.plugins import plugin_warnings
+from inspector.kit.feed import Depth
+from inspector.live.following import Narrator
+from inspector.live.waiting import GRACE, RunWaiter
+from inspector.model.conversation import Conversation
+from inspector.model.problem import InspectError
+from inspector.model.vocabulary import EXIT_CODES, EXIT_USAGE, Verdict
+from inspector.present import units
+from inspector.reading.inspection import Inspection
+from inspector.rules.tree import counted, worst
+
+Status = tuple[Verdict | None, str | None]  # A verdict, and why the run needs attention.
+
+
+def _trees(waiter: RunWaiter, out: Output) -> Iterator[Sequence[Conversation]]:
+    """Yield the waiter's trees, and warn of each notice and problem once."""
+    monitor = waiter.monitor
+    for tree in waiter.trees():
+        problems = (f"{problem.path}: cannot be read: {problem.cause}" for problem in monitor.inspection.problems)
+        patience = units.duration(monitor.inspection.stalled_after)
+        hidden = (
+            f"{each.facts.label}: it may still be running, because {why}. "
+            f"Waiting until it has been silent for {patience}."
+            for each in tree
+            if (why := waiter.hidden.get(each.key))
+        )
+        out.warn_once(filter(None, (monitor.notice, *plugin_warnings(), *problems, *hidden)))
+        yield tree
+
+
+def _check_still_there(waiter: RunWaiter) -> None:
+    if waiter.lost:
+        raise InspectError(f"{waiter.lost.facts.path}: it was moved or deleted while we watched")
+
+
+def wait(inspection: Inspection, options: Namespace, out: Output, input_ended: Callable[[], bool] | None) -> int:
+    waiter = RunWaiter(
+        inspection, input_ended, poll=options.poll, grace=GRACE, timeout=options.timeout, depth=Depth.WHOLE
+    )
+    with closing(waiter):
+        for tree in _trees(waiter, out):
+            out.flush()  # If whoever asked has gone, as when an ssh connection drops, this ends the wait.
+            code = inspection.exit_code(tree, strict=options.strict)
+            in_trouble = any(
+                each.is_trouble and each.key not in waiter.hidden for each in counted(tree, strict=options.strict)
+            )
+            if waiter.is_over or (options.fail_fast and in_trouble and not waiter.in_grace):
+                break
+            if waiter.timed_out:
+                out.warn(f"still running after {options.timeout:g} s")
+                return conclude(inspection, tree, EXIT_CODES[Verdict.RUNNING], options, out)
+    _check_still_there(waiter)
+    return conclude(inspection, tree, code, options, out)
+
+
+def follow(inspection: Inspection, options: Namespace, out: Output, input_ended: Callable[[], bool] | None) -> int:
+    printer = (JsonPrinter if options.json else StreamingPrinter if out.mode.streams else Printer)(
+        out, inspection.prices
+    )
+    printer.dates_verdicts = options.verdicts
+    printed: dict[str, Status] | None = None
+    waiter = RunWaiter(
+        inspection, input_ended, poll=options.poll, pace=0.02, timeout=options.timeout, forever=options.forever
+    )
+    with closing(waiter):
+        monitor = waiter.monitor
+        # Standard input is replayed from its start, because nobody else can have seen it.
+        narrator = Narrator(monitor, from_start=options.all or input_ended is not None)
+        try:
+            for tree in _trees(waiter, out):
+                if printed is None:  # With --forever, runs that had already finished are not reported.
+                    printed = {
+                        each.key: _status(each)
+                        for each in tree
+                        if options.changes_only
+                        or (options.forever and each.verdict is Verdict.FINISHED and not each.attention)
+                    }
+                monitor.attend_to(next((inspection.owner(each) for each in tree if each.running), None), Depth.NEWEST)
+                for update in () if options.verdicts else narrator.narrate(tree):
+                    printer.update(update)
+                if waiter.timed_out or (options.forever and waiter.time_is_up()):
+                    break
+                if narrator.behind:
+                    waiter.hurry()
+                elif waiter.is_over and not options.forever:
+                    break
+                else:
+                    in_sight = [each for each in tree if each.key not in waiter.hidden]
+                    for each in _changes(in_sight, printed, options, waiter.running):
+                        printer.verdict(each)
+                printer.flush()
+        finally:
+            printer.flush(last=True)
+    _check_still_there(waiter)
+    code = inspection.exit_code(tree, strict=options.strict)
+    if waiter.timed_out:
+        out.warn(f"still running after {options.timeout:g} s")
+        code = EXIT_CODES[Verdict.RUNNING]
+    return _conclude(printer, tree, printed or {}, options, code)
+
+
+def _status(conversation: Conversation) -> Status:
+    return conversation.verdict, conversation.attention
+
+
+def _changes(
+    tree: Sequence[Conversation], printed: dict[str, Status], options: Namespace, running: bool
+) -> Iterator[Conversation]:
+    """Yield the conversations whose verdict is to be printed now. Once nothing runs, `_conclude` prints the rest."""
+    for each in tree:
+        status = _status(each)
+        if each.verdict is None or printed.get(each.key) == status:
+            continue
+        is_news = options.verdicts or not each.running or each.needs_attention
+        if each.facts.housekeeping and not each.is_trouble:
+            is_news = False
+        if running or options.forever or not is_news:
+            printed[each.key] = status
+            if is_news:
+                yield each
+
+
+def _conclude(
+    printer: Printer, tree: Sequence[Conversation], printed: dict[str, Status], options: Namespace, code: int
+) -> int:
+    """Print the remaining verdicts, ending with the one that decides the exit code."""
+    those_that_count = counted(tree, strict=options.strict)
+    verdict = Verdict.RUNNING if code == EXIT_CODES[Verdict.RUNNING] else worst(those_that_count)
+    deciding = next((each for each in those_that_count if each.verdict is verdict), next(iter(those_that_count), None))
+    for each in tree:
+        if (
+            each is not deciding
+            and printed.get(each.key) != _status(each)
+            and each.judgement
+            and not each.is_finished_housekeeping
+        ):
+            printer.verdict(each)
+    if code in (EXIT_USAGE, EXIT_CODES[Verdict.RUNNING]) and not (deciding and deciding.judgement):
+        return code
+    if deciding is None or verdict is Verdict.EMPTY:
+        printer.nothing(deciding)
+    elif options.json or not options.verdicts or printed.get(deciding.key) != _status(deciding):
+        printer.verdict(deciding, code)
+    return code

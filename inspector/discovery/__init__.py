@@ -1,0 +1,1 @@
+"""Finds where runs are, and which format each is in."""

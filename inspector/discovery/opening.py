@@ -1,0 +1,77 @@
+"""Turns the operator's paths into places, or says exactly why it cannot."""
+
+import os
+from collections.abc import Collection, Mapping, Sequence
+
+from inspector.discovery.plugins import all_formats
+from inspector.discovery.scanner import PathScanner
+from inspector.model.problem import InspectError, Problem
+from inspector.system.probe import Probe
+
+_WAYS_OUT = "Name a path, or try `yog-inspect --demo`. `yog-inspect formats` says what was passed over."
+
+
+def open_paths(
+    paths: Sequence[str], sources: Collection[str], probe: Probe, *, may_fill: bool = False
+) -> list[PathScanner]:
+    """With `may_fill`, a folder with no run in it and an empty file are opened too, for the runs to come."""
+    return [_open(path, sources, probe, may_fill) for path in paths]
+
+
+def open_defaults(sources: Collection[str], environment: Mapping[str, str]) -> list[PathScanner]:
+    """Open the current folder, and then every harness's own place."""
+    homes = [
+        home
+        for each in all_formats()
+        if not sources or each.name in sources
+        for home in each.default_places(environment)
+    ]
+    scanners = [PathScanner(home, sources) for home in dict.fromkeys(homes)]
+    try:
+        return [PathScanner(os.getcwd(), sources, depth=1), *scanners]
+    except FileNotFoundError:  # The current folder was deleted.
+        return scanners
+
+
+def holds_anything(scanner: PathScanner) -> bool:
+    return any(isinstance(found, Problem) or (found and scanner.recognised) for found in scanner.scan())
+
+
+def nothing_found(scanners: Sequence[PathScanner]) -> str:
+    places = "".join(f"\n  {scanner.path}" for scanner in scanners)
+    return f"no conversations found. Looked in:{places}\n{_WAYS_OUT}"
+
+
+def unrecognised(name: str) -> str:
+    return f"{name}: no conversations here. {_looked_for()}"
+
+
+def _looked_for() -> str:
+    return "Looked for:" + "".join(f"\n  - {each.description}" for each in all_formats())
+
+
+def _open(path: str, sources: Collection[str], probe: Probe, may_fill: bool) -> PathScanner:
+    try:
+        found = os.stat(path)
+    except FileNotFoundError:
+        raise InspectError(f"{path}: no such file or folder. {_looked_for()}") from None
+    except (OSError, ValueError) as error:
+        raise InspectError(f"{path}: {getattr(error, 'strerror', error)}") from None
+    scanner = PathScanner(path, sources)
+    problem = None
+    for each in scanner.scan():
+        if isinstance(each, Problem):
+            problem = problem or each
+        elif each is not None and scanner.recognised:
+            return scanner
+    if problem:
+        way_out = " To read a pipe, give `-` and redirect it to standard input." if "a pipe" in problem.cause else ""
+        raise InspectError(f"{problem.path}: cannot be read: {problem.cause}.{way_out}")
+    # A capture that has only just been started has nothing to recognise yet.
+    if scanner.recognised or (found.st_size < 4096 and probe.writer(scanner.path, found.st_mtime).present):
+        return scanner
+    if may_fill and (os.path.isdir(path) or not found.st_size):
+        return scanner
+    if os.path.isfile(path) and not found.st_size:
+        raise InspectError(f"{path}: the file is empty. {_looked_for()}")
+    raise InspectError(unrecognised(path))

@@ -1,0 +1,131 @@
+"""Chooses the conversations that the page shows, and reads a section for each within the page's limits."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from inspector.export.html.cutting import fair_limit
+from inspector.export.html.folds import Folded, folded
+from inspector.export.html.page_text import Passage, Piece, diffs_of, entries_to_show, passages_of
+from inspector.export.markdown.report import PostMortem
+from inspector.export.redaction.cleaning import cleaned
+from inspector.export.redaction.secrets import Redactor
+from inspector.kit.feed import FixedTexts
+from inspector.model.conversation import Conversation
+from inspector.model.detail import Detail, Entry, StepInFull
+from inspector.model.edit import Change
+from inspector.model.step import Step
+from inspector.present import labels
+from inspector.queries.post_mortem import crowded_details, gather
+from inspector.reading.inspection import Inspection
+from inspector.reading.transcript import whole_transcript
+from inspector.rules.attention import family_urgency, urgency
+from inspector.rules.choice import families_in
+from inspector.rules.classifier import PREVIEW
+from inspector.rules.timeline import TimelineRow
+
+# These limits hold for the whole page, and its conversations share them. They keep it quick to open.
+MOST_LISTED = 2_000
+MOST_SECTIONS = 200
+MOST_STEPS = 6_000
+MOST_ENTRIES = 6_000
+MOST_TIMELINE_ROWS = 1_000
+MOST_EDITS = 1_000
+TRANSCRIPT_CHARACTERS = 2_500_000
+DIFF_CHARACTERS = 1_000_000
+_FEWEST_ENTRIES = 20
+
+
+class Section(NamedTuple):
+    """One conversation, with its secrets replaced. The report has all of its steps, rows and changes."""
+
+    report: PostMortem
+    steps: Folded[Step]
+    steps_shown: int
+    timeline: Folded[TimelineRow]
+    rows_shown: int
+    transcript: Folded[Passage]
+    entries_left_out: int
+    steps_in_transcript: set[int | None]
+    diffs: Folded[tuple[Change, list[Piece]]]
+    edits_shown: int
+
+
+def by_urgency(tree: Sequence[Conversation]) -> list[Conversation]:
+    """Put the most urgent family first, keep each in its own order, and drop finished housekeeping."""
+    families = (
+        [top, *(each for each in below if not each.is_finished_housekeeping)] for top, *below in families_in(tree)
+    )
+    return [each for family in sorted(families, key=family_urgency) for each in family]
+
+
+def most_urgent(ordered: Sequence[Conversation], most: int) -> list[Conversation]:
+    """Keep the first conversation and the most urgent of the others, in their order."""
+    kept = {each.key for each in (*ordered[:1], *sorted(ordered[1:], key=urgency)[: most - 1])}
+    return [each for each in ordered if each.key in kept]
+
+
+def with_previews_marked(conversation: Conversation) -> Conversation:
+    """A step keeps only the start of its text and of its tools' input. Mark those that were cut."""
+
+    def marked(preview: str) -> str:
+        return f"{preview}…" if len(preview) >= PREVIEW else preview
+
+    steps = []
+    for step in conversation.steps:
+        tools = tuple(replace(tool, input=marked(tool.input)) for tool in step.tail.tools)
+        steps.append(replace(step, tail=replace(step.tail, text=marked(step.tail.text), tools=tools)))
+    return conversation._replace(steps=tuple(steps), facts=conversation.facts._replace(steps=tuple(steps)))
+
+
+def read_sections(
+    inspection: Inspection, chosen: Sequence[Conversation], tree: Sequence[Conversation], redactor: Redactor
+) -> dict[str, Section]:
+    """Return the section of each chosen conversation by its key."""
+    details = crowded_details(inspection, chosen)
+    reports = cleaned(gather(inspection, chosen, tree, details), redactor)
+    most_steps = fair_limit((len(each.steps) for each in chosen), MOST_STEPS)
+    most_rows = fair_limit((len(each.timeline.rows) for each in reports), MOST_TIMELINE_ROWS)
+    most_edits = fair_limit((len(each.changes) for each in reports), MOST_EDITS)
+    all_edits = sum(min(len(each.changes), most_edits) for each in reports)
+    # A conversation's share of the transcripts grows with its steps, and a short one still gets some.
+    weights = {each.key: min(len(each.steps), most_steps) + 5 for each in chosen}
+    all_weights = sum(weights.values())
+    sections = {}
+    for each, report in zip(chosen, reports, strict=True):
+        entries, share = _transcript(inspection, each, details.pop(each.key, {})), weights[each.key] / all_weights
+        kept, entries_left_out = entries_to_show(entries, max(_FEWEST_ENTRIES, int(MOST_ENTRIES * share)))
+        passages = passages_of(kept, int(TRANSCRIPT_CHARACTERS * share), redactor)
+        steps = _steps_to_show(report.conversation.steps, most_steps)
+        rows, changes = report.timeline.rows[-most_rows:], report.changes[-most_edits:]
+        diffs = diffs_of(changes, DIFF_CHARACTERS * len(changes) // max(1, all_edits))
+        sections[each.key] = Section(
+            report,
+            folded(steps, lambda step: step.seq),
+            len(steps),
+            folded(rows, lambda row: row.seq),
+            len(rows),
+            folded(passages, lambda passage: passage.step),
+            entries_left_out,
+            {passage.step for passage in passages},
+            folded(diffs, lambda diff: diff[0].seq),
+            len(diffs),
+        )
+    return sections
+
+
+def _steps_to_show(steps: Sequence[Step], most: int) -> Sequence[Step]:
+    """Keep the last steps, and give up to half of the room to earlier ones with a problem."""
+    if len(steps) <= most:
+        return steps
+    problems = [step for step in steps[:-most] if labels.is_problem(step)][-(most // 2) :]
+    return (*problems, *steps[len(problems) - most :])
+
+
+def _transcript(inspection: Inspection, conversation: Conversation, details: Mapping[int, Detail]) -> Sequence[Entry]:
+    """Make the transcript from the steps' details if they were read already, and otherwise read it."""
+    own_id = conversation.facts.id
+    known = [StepInFull(own_id, step, details[step.seq]) for step in conversation.steps if step.seq in details]
+    texts = FixedTexts(lambda: known) if known else None
+    return whole_transcript(inspection.owner(conversation).feed, conversation, texts)

@@ -1,0 +1,1 @@
+"""Writes post-mortems and transcripts as Markdown."""

@@ -1,0 +1,1 @@
+"""Makes OpenTelemetry traces, and writes or sends them."""

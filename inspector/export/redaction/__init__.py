@@ -1,0 +1,1 @@
+"""Replaces the secrets in whatever is handed on."""

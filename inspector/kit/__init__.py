@@ -1,0 +1,1 @@
+"""What formats share: the `Format` and `Feed` interfaces, and the reading of logs and of stores."""

@@ -1,0 +1,1 @@
+"""Looks up what a model's tokens cost."""

@@ -1,0 +1,138 @@
+"""The list of conversations: a table under a roll-up when it has the screen, and names alone beside the steps."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from rich.text import Text
+
+from inspector.live.snapshot import Snapshot
+from inspector.model.conversation import Conversation
+from inspector.present import labels
+from inspector.present.conversation_table import COLUMNS, ConversationTable, in_order, searchable_text
+from inspector.present.spans import Line, Span, Tone, clip, joined, packed
+from inspector.present.standing import roll_up
+from inspector.present.text import one_line
+from inspector.rules.choice import with_ancestors
+from inspector.tui.widgets.list_pane import ListPane
+from inspector.tui.widgets.styling import styled
+
+_NARROW_COLUMNS = ("name", "urgency")
+_WIDTH_FOR_EVERY_COLUMN = 60
+_MOST_ROLL_UP_LINES = 2
+
+
+class Filter(NamedTuple):
+    """Each of the `words` must be somewhere in a conversation's row."""
+
+    words: str = ""
+    attention: bool = False
+    housekeeping: bool = False
+
+    def passes(self, conversation: Conversation) -> bool:
+        if conversation.is_finished_housekeeping and not self.housekeeping:
+            return False
+        if self.attention and not conversation.needs_attention:
+            return False
+        said = searchable_text(conversation) if self.words else ""
+        return all(word in said for word in self.words.casefold().split())
+
+
+class Order(NamedTuple):
+    column: str = "urgency"
+    reverse: bool = False
+
+
+class ConversationList(ListPane):
+    """The cursor keeps its conversation and its place on the screen while the rows around it are sorted again."""
+
+    sort_by: Callable[[str], None] | None = None
+    """Called with the column whose heading was clicked."""
+
+    def __init__(self) -> None:
+        super().__init__(id="conversations")
+        self.listed: list[Conversation] = []
+        self._branches: list[str] = []
+        self._built_from: tuple[object, ...] = ()
+        self._row_of: dict[str, int] = {}
+        self._ids: Mapping[str, str] = {}
+        self._roll_up: list[list[Span]] = []
+        self._order = Order()
+        self._table: ConversationTable | None = None
+        self._rows: dict[int, Text] = {}
+        """Those made since the table or the second last changed."""
+        self._laid_out_for = 0
+        self._now = 0.0
+
+    @property
+    def current(self) -> Conversation | None:
+        return self.listed[self.cursor] if 0 <= self.cursor < len(self.listed) else None
+
+    def show(self, snapshot: Snapshot, key: str | None, filter: Filter, order: Order, *, has_moved: bool) -> None:
+        was, tree = self.current, snapshot.tree
+        if (id(tree), filter, order) != self._built_from[1:]:
+            self._built_from, self._order, self._ids = (tree, id(tree), filter, order), order, snapshot.short_ids
+            self._build(tree, filter)
+        if int(snapshot.now) != int(self._now):
+            self._rows.clear()
+        self._now = snapshot.now
+        same_item = was is not None and was.key == key and has_moved
+        self.place(len(self.listed), self._row_of.get(key or "", -1 if key else 0), same_item=same_item)
+
+    def in_view(self, height: int) -> Sequence[Conversation]:
+        return self.listed[self.top : self.top + height]
+
+    def _build(self, tree: Sequence[Conversation], filter: Filter) -> None:
+        passing = {each.key for each in tree if filter.passes(each)}
+        kept = with_ancestors(tree, lambda each: each.key in passing)
+        families = in_order(kept, self._order.column, reverse=self._order.reverse)
+        self.listed = list(chain.from_iterable(families))
+        self._branches = [
+            branch for family in families for branch in (labels.branches(family) if len(family) > 1 else ("",))
+        ]
+        self._row_of = {each.key: at for at, each in enumerate(self.listed)}
+        self._roll_up, self._table = roll_up(tree), None
+        self.title = Text("Conversations", Tone.STRONG)
+        if filter.words:
+            self.title.append(f" “{one_line(filter.words, 20)}”", Tone.WARN)
+        if filter.attention:
+            self.title.append(" that need attention", Tone.WARN)
+        hidden = len(tree) - len(self.listed)
+        self.aside = [Span(f"{hidden:,} hidden", Tone.DIM)] if hidden else []
+        self.empty = "Nothing matches the filter. Esc clears it." if tree else "None yet."
+
+    def before_drawing(self) -> None:
+        room = self.body_width
+        if self._table is None or room != self._laid_out_for:
+            is_wide = room >= _WIDTH_FOR_EVERY_COLUMN and not self.has_class("beside")
+            self._table, self._laid_out_for = (
+                ConversationTable(self.listed, self._ids, room, COLUMNS if is_wide else _NARROW_COLUMNS),
+                room,
+            )
+            self._rows.clear()
+            heading = self._table.heading(self._order.column, reverse=self._order.reverse)
+            self.subheadings = [*self._roll_up_lines(room), heading] if is_wide else []
+            self.scroll_to_cursor()
+        super().before_drawing()
+
+    def _roll_up_lines(self, room: int) -> Sequence[Line]:
+        """Where the causes do not fit, the last groups go without theirs."""
+        most = _MOST_ROLL_UP_LINES if self.size.height > 10 else 1
+        for with_causes in range(len(self._roll_up), -1, -1):
+            lines = packed([part if at < with_causes else part[:1] for at, part in enumerate(self._roll_up)], room)
+            if len(lines) <= most:
+                break
+        return [*lines[: most - 1], clip(joined(lines[most - 1 :]), room)][: len(lines)]
+
+    def click_heading(self, x: int) -> None:
+        if self._table and self.sort_by:
+            self.sort_by(self._table.column_at(x))
+
+    def row(self, at: int) -> Text:
+        if self._table is None:
+            self.before_drawing()
+        if at not in self._rows:
+            self._rows[at] = styled(
+                self._table.row(self.listed[at], self._branches[at], self._now) if self._table else ()
+            )
+        return self._rows[at]

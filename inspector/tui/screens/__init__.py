@@ -1,0 +1,1 @@
+"""The screens, and what each key does on them."""

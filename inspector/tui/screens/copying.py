@@ -1,0 +1,42 @@
+"""Chooses what the key `y` copies. Each function returns a description and the text."""
+
+from inspector.live.snapshot import Snapshot
+from inspector.live.views import Tab
+from inspector.model.detail import shown_blocks
+from inspector.model.events import Kind
+from inspector.present.changes_text import patch_lines
+from inspector.present.spans import plain
+from inspector.tui.screens.pane_layout import PaneLayout, View
+
+
+def selected_text(panes: PaneLayout, view: View, snapshot: Snapshot) -> tuple[str, str] | None:
+    if view.page == "errors" and (found := panes.errors.current):
+        return "the error", found.error.text or found.error.brief
+    if view.page == "transcript" and (entry := panes.transcript.entry):
+        return "the text", entry.text
+    if view.page == "changes" and (change := panes.changes.change):
+        return "the diff", "".join(f"{plain(line)}\n" for line in patch_lines(change))
+    if view.page == "matches" and (match := panes.matches.current):
+        return "the line", match.found.line
+    if view.page or snapshot.shown is None:
+        return None
+    own = None if view.pane == "conversations" else _of_step(snapshot)
+    return own or ("the conversation's path", snapshot.shown.facts.path)
+
+
+def _of_step(snapshot: Snapshot) -> tuple[str, str] | None:
+    step, detail, tab = snapshot.step, snapshot.detail, snapshot.selection.tab
+    if step is None:
+        return None
+    if tab is Tab.RAW and snapshot.raw and snapshot.raw.page.path:
+        return "the file's path", snapshot.raw.page.path
+    error = step.error or (step.tail.last_error if tab is Tab.ATTEMPTS else None)
+    if error and tab in (Tab.OUTPUT, Tab.ATTEMPTS):
+        return "the error", error.text or error.brief
+    if tab is Tab.TOOLS and detail and detail.results:
+        parts = (text for _, result in detail.results for text in (result.input, result.output, result.stderr) if text)
+        return "the tools' input and output", "\n".join(parts)
+    if tab is Tab.REQUEST and snapshot.request and snapshot.request.news:
+        return "what is new in the request", "\n\n".join(entry.text for entry in snapshot.request.news)
+    text = "\n\n".join(block.text for block in shown_blocks(step, detail) if block.kind is Kind.TEXT) if detail else ""
+    return ("the text", text) if text else ("the step's path", step.path)

@@ -1,0 +1,209 @@
+"""Puts a snapshot on the screen: which panes show, how large, and with what in them."""
+
+from typing import Literal, NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.geometry import Size
+from textual.widget import Widget
+
+from inspector.live.snapshot import Selection, Snapshot
+from inspector.present import labels, units
+from inspector.present.spans import Span, Tone
+from inspector.present.text import one_line
+from inspector.rules.choice import with_descendants
+from inspector.tui.panes import pages
+from inspector.tui.panes.changes_pane import ChangesPane
+from inspector.tui.panes.conversation_list import ConversationList, Filter, Order
+from inspector.tui.panes.detail_pane import DetailPane
+from inspector.tui.panes.match_list import MatchList
+from inspector.tui.panes.step_filter import StepFilter
+from inspector.tui.panes.tables import ErrorList, StepsTable
+from inspector.tui.panes.timeline_pane import TimelinePane
+from inspector.tui.panes.transcript_pane import TranscriptPane
+from inspector.tui.widgets.banner import Banner
+from inspector.tui.widgets.document import Document
+from inspector.tui.widgets.key_bar import KeyBar
+from inspector.tui.widgets.pane import Pane
+from inspector.tui.widgets.paragraphs import sentence
+from inspector.tui.widgets.top_bar import TopBar, reading_progress
+
+PaneName = Literal["conversations", "steps", "detail"]
+PageName = Literal["transcript", "timeline", "changes", "matches", "errors", "summary", "help"]
+
+_WIDTH_FOR_LIST = 110
+_HEIGHT_FOR_DETAIL = 14
+_HEIGHT_FOR_PREVIEW = 20
+_HEIGHT_UNDER_LIST = 18
+_LIST_HEADINGS = 4
+
+
+class View(NamedTuple):
+    """The operator's choices that the reading thread need not know about."""
+
+    pane: PaneName = "steps"
+    page: PageName | None = None
+    maximised: bool = False
+    filter: Filter = Filter()
+    order: Order = Order()
+    step_filter: StepFilter = StepFilter.ALL
+    status: str = ""
+    prompting: bool = False
+    list_only: bool = False
+
+
+class PaneLayout:
+    def __init__(self, where: str) -> None:
+        self._where = where
+        self._top, self._banner, self._keys = TopBar(), Banner(), KeyBar()
+        self.conversations, self.steps, self.detail = (
+            ConversationList(),
+            StepsTable(id="steps"),
+            DetailPane(id="detail"),
+        )
+        self.transcript, self.errors, self._page = TranscriptPane(), ErrorList(id="errors"), Document(id="page")
+        self.timeline, self.changes, self.matches = (
+            TimelinePane("timeline"),
+            ChangesPane("changes"),
+            MatchList("matches"),
+        )
+        self._pages = (self.transcript, self.timeline, self.changes, self.matches, self.errors, self._page)
+        self._preview = Banner()
+        self._right = Container(self._banner, self.steps, self.detail, id="right")
+        self._body = Container(self.conversations, self._right, *self._pages, id="body")
+        self._sizes: dict[tuple[Widget, str], int | str] = {}
+        self._summarised: object = None
+
+    def compose(self) -> ComposeResult:
+        yield self._top
+        yield self._body
+        yield self._preview
+        yield self._keys
+
+    def pane(self, view: View) -> Pane:
+        """Return the pane that the keys act on."""
+        panes = (self.conversations, self.steps, self.detail, *self._pages)
+        return next((pane for pane in panes if pane.id == (view.page or view.pane)), self._page)
+
+    def draw(self, snapshot: Snapshot, selection: Selection, view: View, size: Size) -> None:
+        """Show a snapshot. If `selection` is ahead of it, the cursors move at once and the text follows later."""
+        shown, active = snapshot.shown, self.pane(view)
+        key = selection.key or (shown and shown.key)
+        self._top.show(self._where, snapshot)
+        self.conversations.show(snapshot, key, view.filter, view.order, has_moved=selection.key is not None)
+        has_list = len(snapshot.tree) > 1
+        beside = has_list and size.width >= _WIDTH_FOR_LIST and not view.maximised
+        alone = view.page is not None or (view.pane == "conversations" and not beside)
+        # A list that leaves most of the screen empty has the chosen conversation under it.
+        list_height = len(snapshot.tree) + _LIST_HEADINGS
+        stacked = alone and not (view.page or view.list_only) and size.height - 2 - list_height >= _HEIGHT_UNDER_LIST
+        self._body.set_class(stacked, "stacked")
+        self._resize(self.conversations, "height", list_height if stacked else "1fr")
+        for pane in self._pages:
+            pane.display = pane is active
+        self.conversations.display = active is self.conversations or (beside and not alone)
+        self._right.display = stacked or not alone
+        side = min(60, (size.width - 44) * 3 // 8 + 6) if beside else 0
+        self._resize(self.conversations, "width", side or "1fr")
+        self.conversations.set_class(beside, "beside")
+        self._preview.display = alone and not (view.page or stacked) and size.height >= _HEIGHT_FOR_PREVIEW
+        if self._preview.display:
+            lines = 3 if size.height < 32 else 5
+            self._preview.show(
+                snapshot, size.width, lines, [Span(labels.path_end(shown.facts.project, 30), Tone.DIM)] if shown else []
+            )
+            self._resize(self._preview, "height", lines + 1)
+        if stacked:
+            under = Size(size.width, size.height - 2 - list_height)
+            self._draw_conversation(snapshot, selection, view._replace(maximised=False), under, False)
+        elif not alone:
+            self._draw_conversation(
+                snapshot, selection, view, Size(size.width - side, size.height - 2), has_list and not beside
+            )
+        elif view.page:
+            self._draw_page(snapshot, selection, view, size.width - 2)
+        contexts: tuple[str, ...] = (view.page or view.pane,) if shown or view.page else ()
+        if view.list_only and not view.page:
+            contexts = ("hosts",)
+        elif selection.query and not view.page:
+            contexts = ("search",)
+        elif has_list and not alone and view.pane == "steps":
+            contexts = ("list", *contexts)
+        contexts = ("prompt",) if view.prompting else (*contexts, "always")
+        self._keys.show(contexts, view.status or ("" if view.page == "matches" else _status(snapshot, selection)))
+
+    def _draw_conversation(
+        self, snapshot: Snapshot, selection: Selection, view: View, size: Size, list_is_folded: bool
+    ) -> None:
+        shown, one_pane = snapshot.shown, view.maximised or size.height < _HEIGHT_FOR_DETAIL
+        self._banner.display = not (one_pane and view.pane == "detail") and size.height > 5
+        self.steps.display = shown is not None and not (one_pane and view.pane == "detail")
+        self.detail.display = shown is not None and (not one_pane or view.pane == "detail")
+        listed = self.conversations.listed
+        at = next((at for at, each in enumerate(listed, 1) if each is shown), None) if list_is_folded else None
+        aside = f"{at:,} of {len(listed):,}" if at else shown.facts.source if shown else ""
+        # With the steps maximised, the verdict is given in full.
+        most = max(1, size.height // 2 if view.maximised else size.height // 3 - 1)
+        banner = self._banner.show(snapshot, size.width, most, [Span(aside, Tone.DIM)] if aside else [])
+        self._resize(self._banner, "height", banner)
+        in_step = shown is not None and selection.key == shown.key
+        seq = selection.seq if in_step and selection.seq is not None else snapshot.step and snapshot.step.seq
+        self.steps.show(shown, seq, snapshot, view.step_filter, following=selection.seq is None)
+        rows = max(self.steps.count, 6 if shown and shown.running else 2) + (3 if size.height > 30 else 2)
+        self._resize(self.steps, "height", "1fr" if one_pane else max(4, min(rows, (size.height - banner) * 9 // 20)))
+        if self.detail.display:
+            self.detail.draw(snapshot, selection.query)
+
+    def _draw_page(self, snapshot: Snapshot, selection: Selection, view: View, cells: int) -> None:
+        page = view.page
+        shown, totals = snapshot.shown, (snapshot.summary, snapshot.progress, cells)
+        if page == "transcript" and shown:
+            self.transcript.draw(
+                shown.key, shown.lineage.title, snapshot.transcript, view.step_filter, running=shown.running
+            )
+        elif page == "timeline" and shown:
+            self.timeline.show(shown, snapshot.timeline, snapshot.step and snapshot.step.seq)
+        elif page == "changes" and shown:
+            below = {each.key: each.facts.label for each in with_descendants(snapshot.tree, shown.key)[1:]}
+            self.changes.draw(shown, snapshot.changes, below)
+        elif page == "matches":
+            results = snapshot.found if snapshot.selection.searches == selection.searches else None
+            self.matches.show(selection.query, selection.searches, results, snapshot.tree)
+        elif page == "errors":
+            self.errors.show(snapshot.findings or (), snapshot.progress if snapshot.selection.errors else 0, shown)
+        elif page == "help" and self._page.subject != "help":
+            self._page.title, self._page.aside = Text("Help", Tone.STRONG), []
+            self._page.show("help", list(pages.help_page()))
+        elif page == "summary" and (self._summarised != totals or self._page.subject != page):
+            self._summarised = totals
+            self._page.title = Text("Summary", Tone.STRONG)
+            self._page.aside = reading_progress(snapshot.progress)
+            if snapshot.summary and snapshot.selection.summary_by:
+                (summary, groups), skipped = snapshot.summary, labels.skipped_records(snapshot.tree)
+                self._page.show(
+                    "summary",
+                    list(
+                        pages.summary_page(summary, skipped, snapshot.selection.summary_by, groups, cells, snapshot.now)
+                    ),
+                )
+            else:
+                self._page.show("summary", [sentence("Reading…", Tone.DIM)])
+
+    def _resize(self, widget: Widget, dimension: str, value: int | str) -> None:
+        """Set a size only if it differs, since setting one lays out the whole screen again."""
+        if self._sizes.get((widget, dimension)) != value:
+            self._sizes[widget, dimension] = value
+            setattr(widget.styles, dimension, value)
+
+
+def _status(snapshot: Snapshot, selection: Selection) -> str:
+    found = snapshot.found
+    if not (selection.query and found):
+        return one_line("; ".join(snapshot.notices))
+    here = (snapshot.shown and snapshot.shown.key, snapshot.step and snapshot.step.seq)
+    steps = list(dict.fromkeys(match[:2] for match in found.matches))
+    at = next((at for at, step in enumerate(steps, 1) if step == here), None)
+    count = f"{f'{at:,} of' if at else 'in'} {units.plural(len(steps), 'step')}"
+    progress = f", searching {found.progress:.0%}" if found.progress < 1 else ""
+    return f"“{one_line(found.query, 24)}” {count if found.matches or progress else 'not found'}{progress}"
