@@ -4,42 +4,31 @@ The names in `__all__` are the public interface, with `inspector.plugin` and `in
 other submodule is private.
 """
 
+from importlib import import_module
+
 from inspector.version import __version__
 
+_MODULES = ("schema.steps", "schema.findings", "schema.row", "model.vocabulary", "model.cost", "model.problem", "api")
 TYPE_CHECKING = False  # Importing `typing` takes 5 ms, during which Ctrl-C would print a traceback.
 if TYPE_CHECKING:
-    from inspector.api.functions import changes, classify, open_default_places, open_path, search, timeline
-    from inspector.api.values import (
-        Change,
-        Context,
-        Conversation,
-        Cost,
-        Evidence,
-        Interval,
-        Judgement,
-        Limit,
-        Match,
-        Question,
-        Reading,
-        RunWarning,
-        Step,
-        Tail,
-        Tokens,
-        ToolCall,
-    )
-    from inspector.model.cost import Basis
+    from inspector.api import changes, classify, open_default_places, open_path, search, timeline
+    from inspector.model.cost import Basis, Cost
+    from inspector.model.facts import Evidence
     from inspector.model.problem import InspectError
     from inspector.model.vocabulary import Cause, Ending, Framing, State, StopReason, Verdict
     from inspector.model.warning import WarningKind
+    from inspector.schema.amounts import Limit, Tokens
+    from inspector.schema.findings import Change, Interval, Match
+    from inspector.schema.row import Context, Judgement, Question, Row, RunWarning
+    from inspector.schema.steps import Conversation, Reading, Step, Tail, ToolCall
 else:
 
     def __getattr__(name: str) -> object:
         """Import a name on its first use, so that the command does not pay for it."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from inspector.api import functions, values
-
-        return getattr(values if hasattr(values, name) else functions, name)
+        modules = (import_module(f"inspector.{each}") for each in _MODULES)
+        return next(getattr(module, name) for module in modules if hasattr(module, name))
 
     def __dir__() -> list[str]:
         return list(__all__)
@@ -62,6 +51,7 @@ __all__ = [
     "Match",
     "Question",
     "Reading",
+    "Row",
     "RunWarning",
     "State",
     "Step",

@@ -14,20 +14,22 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from inspector.api import values
-from inspector.api.functions import reading_of
-from inspector.discovery.plugin_guard import guarded
-from inspector.discovery.plugins import Plugin
+from inspector.api import reading_of
+from inspector.cache.cache import Cache
+from inspector.discovery.plugin_guard import Plugin, guarded
+from inspector.discovery.recognition import Recognition
 from inspector.discovery.scanner import PathScanner
 from inspector.formats.registry import FORMATS
-from inspector.kit.feed import Depth, Feed, Place, every_step
+from inspector.kit.feed import Feed, Place, every_step
 from inspector.kit.format import FileStart, Format, Log, Match
-from inspector.model.conversation import Conversation
 from inspector.model.driver import NOBODY
-from inspector.present.sentences import WORDING
+from inspector.model.judged.assessment import Sighting
+from inspector.queries.history import History
 from inspector.reading.inspection import Inspection
-from inspector.rules.tree import build_tree
-from inspector.system.clock import never
+from inspector.rules.digester import Digester
+from inspector.rules.judge import judge_all
+from inspector.schema.steps import Reading
+from inspector.system.clock import Clock, never
 from inspector.system.json_values import Json, parse
 from inspector.system.probe import Probe
 from inspector.system.typed_json import parser_for
@@ -52,10 +54,11 @@ _PROBE = Probe()
 _FOREIGN_RECORDS: Sequence[dict[str, Any]] = ({}, {"type": "message", "id": "1", "role": "user", "content": "Hello"})
 
 
-def read(format: Format, sample: SamplePath) -> values.Reading:
+def read(format: Format, sample: SamplePath) -> Reading:
     """Read a file or a folder with this format alone, as `inspector.open_path` would."""
     with _watched(format) as own:
-        return reading_of(Inspection([PathScanner(os.fspath(sample), formats=[own])]))
+        recognition = Recognition([own], Cache(), Clock())
+        return reading_of(History(Inspection([PathScanner(os.fspath(sample), recognition)], recognition)))
 
 
 def check_format(format: Format, sample: SamplePath) -> None:
@@ -93,8 +96,7 @@ def check_cuts(format: Format, sample: SamplePath) -> None:
         with open(copy, "wb", buffering=0) as file:
             for number, (line, feed) in enumerate(zip(lines, fresh, strict=True), 1):
                 file.write(line)
-                _require_same(tree := _judged(live), _judged(feed), f"cut after line {number}")
-                _require(not any(each.running for each in tree), f"cut after line {number}, it reads as running")
+                _require_same(_judged(live), _judged(feed), f"cut after line {number}")
 
 
 def check_steps_alone(format: Format, sample: SamplePath) -> None:
@@ -165,27 +167,26 @@ def _copied(sample: SamplePath) -> Iterator[Path]:
 
 
 def _open(path: Path, own: Format, *others: Format) -> Feed:
-    scanner = PathScanner(str(path), [own.name], formats=[own, *others])
+    scanner = PathScanner(str(path), Recognition([*others, own], Cache(), Clock()), [own.name])
     feeds = [found for found in scanner.scan() if isinstance(found, Feed) and scanner.recognised]
     _require(feeds, f"{path.name} is not recognised, or another format matches it better")
     return feeds[0]
 
 
-def _judged(feed: Feed) -> Sequence[Conversation]:
-    """Read what is new, and judge it as if its driver had gone."""
+def _judged(feed: Feed) -> list[object]:
+    """Read what is new, and return each conversation's verdict, as if its driver had gone, and each of its steps."""
     feed.observe(_PROBE)
-    while not feed.read(Depth.WHOLE, never):
+    while not feed.read(never):
         pass
-    return build_tree(feed.facts(NOBODY), WORDING, now=0.0)
+    recorded = feed.recorded()
+    judged = judge_all((Sighting(Digester().digest(each), NOBODY) for each in recorded), now=0.0)
+    _require(not any(each.running for each in judged), "with no driver, it reads as running")
+    verdicts = ((each.id, each.verdict, each.cause) for each in judged)
+    return [*verdicts, *((each.facts.id, step.seq, step.tail) for each in recorded for step in each.steps)]
 
 
-def _require_same(got: Sequence[Conversation], wanted: Sequence[Conversation], when: str) -> None:
-    def parts(tree: Sequence[Conversation]) -> Iterator[object]:
-        for each in tree:
-            yield each.facts.id, each.verdict, each.judgement and each.judgement.cause
-            yield from ((step.seq, step.tail) for step in each.steps)
-
-    for one, other in zip_longest(parts(got), parts(wanted)):
+def _require_same(got: Sequence[object], wanted: Sequence[object], when: str) -> None:
+    for one, other in zip_longest(got, wanted):
         _require(one == other, f"{when}, it reads as {one}, but in one reading as {other}")
 
 

@@ -1,9 +1,10 @@
 import time
 
 import pytest
+from msgspec.structs import replace
 
-from inspector.reading import inspection
-from tests.conftest import driver, drivers  # noqa: F401 - pytest finds fixtures by name
+from inspector.queries import history
+from tests.conftest import driver, drivers, own_home  # noqa: F401 - pytest finds fixtures by name
 from tests.support.clock import StoppedClock
 from tests.support.litany import Workspace
 from tests.support.screen import Operator, app_for, quick_switches  # noqa: F401
@@ -30,14 +31,17 @@ def time_zone():
 @pytest.fixture
 def looks_right(snap_compare, workspace, monkeypatch, time_zone):
     """Compares the screen on `workspace` after some keys, as of a fixed time and as if it lay in a fixed place."""
-    build_tree, real = inspection.build_tree, str(workspace.path.resolve())
+    row_of, real = history.row_of, str(workspace.path.resolve())
 
-    def moved(record):
-        resume, tell = ([word.replace(real, "/srv/shop") for word in words] for words in record.commands[:2])
-        commands = record.commands._replace(resume=tuple(resume), tell=tuple(tell))
-        return record._replace(commands=commands, project=record.project.replace(real, "/srv/shop"))
+    def moved(run, *rest):
+        def move(words):
+            return tuple(word.replace(real, "/srv/shop") for word in words)
 
-    monkeypatch.setattr(inspection, "build_tree", lambda records, *rest: build_tree(map(moved, records), *rest))
+        commands, (project,) = run.facts.commands, move([run.project])
+        facts = replace(run.facts, commands=commands._replace(resume=move(commands.resume), tell=move(commands.tell)))
+        return row_of(replace(run, project=project, digest=replace(run.digest, facts=facts)), *rest)
+
+    monkeypatch.setattr(history, "row_of", moved)
     monkeypatch.delenv("NO_COLOR", raising=False)
 
     def compare(*keys, size=(120, 32), light=False, path=workspace, on_list=False):

@@ -32,6 +32,15 @@ def pytest_sessionfinish():
     gc.freeze()  # pytest would otherwise spend seconds collecting as it exits.
 
 
+@pytest.fixture(autouse=True)
+def own_home(tmp_path_factory, monkeypatch):
+    """What a test calls in this process has a home and a cache of its own, as the `program` fixture has."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(home / ".cache"))
+    monkeypatch.delenv("YOG_INSPECT_NO_CACHE", raising=False)
+
+
 @pytest.fixture
 def workspace(tmp_path):
     return Workspace(tmp_path / "ws")

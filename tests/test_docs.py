@@ -11,18 +11,27 @@ from pathlib import Path
 import pytest
 
 import inspector
-from inspector.model.vocabulary import EXIT_CODES, EXIT_GATE, EXIT_USAGE
+from inspector.model.vocabulary import EXIT_BUG, EXIT_CODES, EXIT_GATE, EXIT_USAGE
 from inspector.tui.keys import ALL_KEYS
 from tests.support import recordings
 from tests.support.litany import answer, failure
 from tests.support.program import COMMAND, PRINTED
 
 ROOT = Path(__file__).parent.parent
-PAGES = {path: path.read_text() for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+PAGES = {path: path.read_text() for path in (*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md")))}
 COMMANDS, SCREEN, JUDGING, JSON, SHARING = (
     PAGES[ROOT / f"docs/{name}.md"] for name in ("commands", "screen", "judging", "json", "sharing")
 )
-_AS_RECORDED = ("error", "skipped_records", "logs", "settings", "framing", "verdicts", "counts_by_source")
+_AS_RECORDED = (
+    "error",
+    "skipped_records",
+    "skipped_kinds",
+    "logs",
+    "settings",
+    "framing",
+    "verdicts",
+    "counts_by_source",
+)
 
 
 def examples(language):
@@ -60,7 +69,7 @@ def test_the_python_example_runs(run):
 
 def test_the_options_are_those_of_help(program):
     helped = "".join(
-        program(*command, "--help").stdout for command in ((), *zip((*PRINTED, "search", "export", "formats")))
+        program(*command, "--help").stdout for command in ((), *zip((*PRINTED, "search", "export", "formats", "cache")))
     )
     assert set(re.findall(r"(?<=[ `])--[a-z][a-z-]+", COMMANDS)) == set(re.findall(r"(?<= )--[a-z-]+", helped))
 
@@ -84,7 +93,12 @@ def test_the_manual_has_every_json_key_and_no_other(run, program, workspace):
     commands = [(command, *paths) for command in ("list", "steps", "check", "errors", "changes")]
     commands += [("show", *paths, "--transcript"), ("show", workspace, "--step", "1"), ("search", "e", workspace)]
     commands += [("summary", *paths, "--by", "day"), ("steps", workspace, "--jsonl"), ("follow", workspace, "--all")]
-    commands += [("formats", cases), ("formats",), ("list", workspace, "--via", f"env PATH={COMMAND.parent}")]
+    commands += [
+        ("formats", cases),
+        ("formats",),
+        ("cache",),
+        ("list", workspace, "--via", f"env PATH={COMMAND.parent}"),
+    ]
     lines = [line for command in commands for line in program(*command, "--json").stdout.splitlines()]
     printed = keys_in([json.loads(line) for line in lines])
     rows = re.findall(r"^\|[^|]*(\|.*)\|$", JSON.partition("## Python")[0], re.MULTILINE)
@@ -96,7 +110,7 @@ def test_every_exit_code_is_listed():
     table = COMMANDS.partition("## Exit codes")[2].partition("\n## ")[0]
     signals = {128 + each for each in (signal.SIGHUP, signal.SIGINT, signal.SIGPIPE, signal.SIGTERM)}
     listed = {int(code) for code in re.findall(r"^\| (\d+) \|", table, re.MULTILINE)}
-    assert listed == {*EXIT_CODES.values(), EXIT_USAGE, EXIT_GATE, *signals}
+    assert listed == {*EXIT_CODES.values(), EXIT_USAGE, EXIT_GATE, EXIT_BUG, *signals}
 
 
 def test_the_keys_are_those_of_the_help_page():

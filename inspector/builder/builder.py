@@ -2,20 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
 from inspector.builder.call_list import CallList
 from inspector.builder.conversation_builder import ConversationBuilder
 from inspector.builder.record_place import RecordPlace
-from inspector.kit.format import Decoder
 from inspector.model.detail import Detail, Entry, Request, StepInFull
-from inspector.model.events import At, Event, InChild, Unknown
-from inspector.model.facts import Facts
-from inspector.model.role import Role
+from inspector.model.events import At, Decoder, Event, InChild, Unknown
+from inspector.model.facts import Facts, Recorded
+from inspector.model.vocabulary import Role
 from inspector.system.json_values import Json
 
 _HANDLERS = ConversationBuilder.HANDLERS
 
 
-def spoiled_by(error: Exception) -> tuple[Event]:
+def spoiled_by(error: BaseException) -> tuple[Event]:
     """Return the events that stand for a record on which its decoder raised."""
     return (Unknown(f"(a record that raised {type(error).__name__})", spoils_turn=True),)
 
@@ -56,13 +57,15 @@ class Builder:
         for conversation in self.conversations.values():
             conversation.calls = CallList(self.place, self._keep_text)
 
-    def facts(self, base: Facts) -> list[Facts]:
-        """Return the facts of the file's own conversation, and then of its children."""
-        main = self.main.facts(base)
-        inherited = base._replace(parent=main.id, project=main.project, name="", alias="", born=0.0, problem=None)
-        inherited = inherited._replace(folder=main.folder, branch=main.branch, version=main.version)
-        children = (each.facts(inherited._replace(id=key)) for key, each in self.conversations.items() if key)
-        return [main, *children]
+    def recorded(self, base: Facts) -> list[Recorded]:
+        """Return what is recorded of the file's own conversation, and then of its children."""
+        main = self.main.recorded(base)
+        if len(self.conversations) == 1:
+            return [main]
+        own = main.facts
+        inherited = replace(base, parent=own.id, project=own.project, name="", alias="", born=0.0, problem=None)
+        inherited = replace(inherited, in_parents_file=True, folder=own.folder, branch=own.branch, version=own.version)
+        return [main, *(each.recorded(replace(inherited, id=key)) for key, each in self.conversations.items() if key)]
 
     def key_of(self, conversation_id: str) -> str:
         """Return the key in `conversations` of the one with that id."""

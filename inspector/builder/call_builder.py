@@ -19,11 +19,13 @@ from inspector.model.tool import Tool, ToolState
 from inspector.model.vocabulary import Framing, StopReason, stop_reason_of
 from inspector.rules.classifier import PREVIEW, Classifier
 from inspector.rules.loops import result_digest, signature_of
+from inspector.rules.telling_line import telling_line
 from inspector.system.json_values import dump
 
 _ANNOUNCED = Begin(announced=True)
 _NOT_RECORDED = "the call was made again, for a reason that is not recorded"
 _UNANSWERED, _COMPLETE, _TEXT = ToolState.UNANSWERED, Framing.COMPLETE, Kind.TEXT
+_FAILED = ToolState.FAILED
 _LONGEST_ANSWER = 100_000
 
 
@@ -118,6 +120,8 @@ class CallBuilder:
             self._tools[tool.id] = Tool(
                 tool.id, tool.name, tool.input, ended.state, ended.exit_code, tool.started_at, at, tool.digest, result
             )
+            if ended.state is _FAILED:
+                self._tools[tool.id] = replace(self._tools[tool.id], telling_line=telling_line(ended.output))
             self.unanswered -= 1
         if self.text:
             self.text.answer(ended)

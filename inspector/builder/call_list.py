@@ -12,9 +12,9 @@ from inspector.builder.step_text import StepText
 from inspector.builder.turn import NEXT_TURN, OWING, Cue, Turn
 from inspector.model.detail import Entry
 from inspector.model.events import ToolAsked, ToolEnded
-from inspector.model.role import Role
 from inspector.model.step import Step
 from inspector.model.tool import ToolState
+from inspector.model.vocabulary import Role
 
 _AMENDABLE = 4
 """How many of the latest calls a later record may still add to."""

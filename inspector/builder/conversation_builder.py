@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple
 
+from msgspec.structs import replace
+
 from inspector.builder.call_builder import CallBuilder
 from inspector.builder.call_list import CallList
 from inspector.builder.failures import error_from
@@ -50,9 +52,9 @@ from inspector.model.events import (
     Unknown,
     Usage,
 )
-from inspector.model.facts import NOT_JSON, UNPARSEABLE, Evidence, Facts, Hold, Question
-from inspector.model.role import Role
+from inspector.model.facts import NOT_JSON, UNPARSEABLE, Evidence, Facts, Hold, LastTurn, OpenQuestion, Recorded
 from inspector.model.tool import ToolState
+from inspector.model.vocabulary import Role
 from inspector.present.text import one_line
 from inspector.system.json_values import text
 
@@ -91,7 +93,7 @@ class ConversationBuilder:
         self._born: float | None = None
         self._housekeeping = self._returned = False
         self._children: dict[str, str] = {}
-        self._question: Question | None = None
+        self._question: OpenQuestion | None = None
         self._denied: set[str] = set()
         self._reported_usd: float | None = None
         self._context_window: int | None = None
@@ -100,7 +102,7 @@ class ConversationBuilder:
         self._doubt: str | None = None
         self._is_turn_spoiled = False
 
-    def facts(self, base: Facts) -> Facts:
+    def recorded(self, base: Facts) -> Recorded:
         """Return what the events so far say. `base` has what is known without them."""
         calls, steps = self.calls, self.calls.steps()
         newest = None if calls.owes else calls.newest
@@ -111,7 +113,16 @@ class ConversationBuilder:
         doubt = "a record of its last turn could not be decoded" if self._is_turn_spoiled else self._doubt
         if doubt is None and not steps:
             doubt = next((_doubt_about(kind) for kind in self.skipped if kind != NOT_JSON), None)
-        return base._replace(
+        last_turn = LastTurn(
+            is_over=calls.turn is Turn.OVER,
+            may_go_on=newest is not None and (newest.tentative or type(newest.ending) is Error),
+            question=self._question,
+            just_compacted=calls.compacted,
+            doubt=doubt,
+            **self._stop._asdict(),
+        )
+        facts = replace(
+            base,
             id=self.about.id or base.id,
             parent=self.about.parent or base.parent,
             project=self.about.project or base.project,
@@ -120,25 +131,18 @@ class ConversationBuilder:
             version=self.about.version or base.version,
             name=base.name or self.title.title,
             born=base.born or self._born or 0.0,
-            steps=steps,
             last_activity_at=recorded_at or base.last_activity_at,
             dated_by_file=base.dated_by_file and recorded_at is None,
-            question=self._question,
-            denied=frozenset(self._denied),
-            last_answer=newest.last_answer if newest else "",
-            just_compacted=calls.compacted,
             housekeeping=self._housekeeping,
             returned=self._returned,
             told_of=dict(self._children),
-            turn_over=calls.turn is Turn.OVER,
-            may_go_on=newest is not None and (newest.tentative or type(newest.ending) is Error),
+            last_turn=last_turn,
             skipped=tuple(sorted(self.skipped.items())),
-            doubt_at_rest=doubt,
             reported_usd=self._reported_usd or base.reported_usd,
             context_window=self._context_window,
             limits=tuple(self._limits.values()),
-            **self._stop._asdict(),
         )
+        return Recorded(facts, steps, newest.last_answer if newest else "", frozenset(self._denied))
 
     def skip(self, kind: str, *, may_matter: bool = True) -> None:
         """Count a record that cannot be used."""

@@ -1,26 +1,26 @@
 """The tables of commands and options, and the parser that is built from them.
 
-To add a command, write a function like `summary.run` in a module of this package, and name it in `COMMANDS`.
+To add a command, write a function like `summary.run` in a module of `commands`, and name it in `COMMANDS`.
 """
 
 import argparse
-import math
 import os
-import re
-from collections.abc import Callable, Iterable, Mapping
-from datetime import UTC, datetime, time, timedelta
+from collections.abc import Callable, Mapping
+from difflib import get_close_matches
 from functools import partial
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
+from inspector.cli.option_values import Once, count_of, moment_of, seconds_of, some_of, usd_of
 from inspector.discovery.plugins import all_formats
 from inspector.model.problem import InspectError
 from inspector.model.vocabulary import Cause, Verdict
 from inspector.model.warning import WarningKind
+from inspector.present.conversation_table import COLUMNS
 from inspector.present.log_guard import LogGuard
 from inspector.present.text import safe
-from inspector.rules.choice import Period
-from inspector.rules.summary import GROUPINGS
+from inspector.queries.filter import Filter, Period
+from inspector.queries.totals import GROUPINGS
 from inspector.rules.verdict import STALLED_AFTER
 from inspector.version import __version__
 
@@ -45,9 +45,7 @@ examples:
 _EXIT_CODES = """\
 exit codes: 0 finished, 1 failed, 2 bad usage or unreadable, 3 killed,
 4 no model output, 5 incomplete, 6 waiting, 7 running or timed out,
-8 refused by --fail-on or --max-cost"""
-_DAYS = ("today", "yesterday")
-_UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+8 refused by --fail-on or --max-cost, 70 a bug in yog-inspect"""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -59,67 +57,6 @@ class _PrintCompletion(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, namespace: object, shell: object, flag: object = None) -> None:
         print(resolve_name("inspector.cli.completion:script")(shell))
         parser.exit()
-
-
-class SomeOf:
-    """Parses an option's value that is some of the known words, with commas between."""
-
-    def __init__(self, known: Iterable[str]) -> None:
-        self.known = tuple(known)
-
-    def __call__(self, text: str) -> list[str]:
-        names = text.split(",")
-        if unknown := [name for name in names if name not in self.known]:
-            raise argparse.ArgumentTypeError(f"'{unknown[0]}' is not one of {', '.join(self.known)}")
-        return names
-
-
-def _seconds(text: str) -> float:
-    match = re.fullmatch(r"([0-9]*\.?[0-9]+)([smhdw]?)", text)
-    if not match or not math.isfinite(float(match[1])):
-        raise argparse.ArgumentTypeError(f"'{text}' is not a length of time. Try 90, 30s, 10m or 2h")
-    return float(match[1]) * _UNITS[match[2]]
-
-
-def _moment(text: str, *, end_of_day: bool = False) -> Callable[[float], float]:
-    """Parse an age, a local date or a time of day into a function from the present to the moment that it means."""
-    if re.fullmatch(r"[0-9.]+[smhdw]", text):
-        age = _seconds(text)
-        return lambda now: now - age
-    extra_days = 1 if end_of_day else 0
-    try:
-        if text.lower() in _DAYS:
-            return lambda now: _on_day(now, extra_days - _DAYS.index(text.lower()), time())
-        if re.fullmatch(r"[0-9]{1,2}:[0-9:]+", text):
-            of_day = time.fromisoformat(text if text[2] == ":" else f"0{text}")
-            return lambda now: _on_day(now, 0 if _on_day(now, 0, of_day) <= now else -1, of_day)
-        moment = (datetime.fromisoformat(text) + timedelta(extra_days if len(text) <= 10 else 0)).timestamp()
-    except (ValueError, OverflowError):
-        examples = "2h, 3d, yesterday, 18:00 or 2026-12-24"
-        raise argparse.ArgumentTypeError(f"'{text}' is not an age, a date or a time. Try {examples}") from None
-    return lambda now: moment
-
-
-def _on_day(now: float, days_ahead: int, of_day: time) -> float:
-    today = datetime.fromtimestamp(now, UTC).astimezone().date()
-    return datetime.combine(today + timedelta(days_ahead), of_day).timestamp()
-
-
-def _some_of(known: Iterable[str]) -> dict[str, Any]:
-    """Return the settings of an option that takes some of these words, with commas between or given again."""
-    return {"type": SomeOf(known), "action": "extend"}
-
-
-def _usd(text: str) -> float:
-    if not re.fullmatch(r"\$?(?:[0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)", text):
-        raise argparse.ArgumentTypeError(f"'{text}' is not a number of dollars. Try 2.50")
-    return float(text.removeprefix("$"))
-
-
-def _count(text: str) -> int:
-    if not re.fullmatch("[1-9][0-9]{0,8}", text):
-        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number from 1 up")
-    return int(text)
 
 
 class Command(NamedTuple):
@@ -139,9 +76,9 @@ class Option(NamedTuple):
 SCREEN = Command("screen:run", "", "")  # It runs when no command is named.
 COMMANDS = {
     "list": Command("listing:run", "one row a conversation, those that need you first", "--since 12h; ws --json"),
-    "steps": Command("steps:steps", "the steps table: attempts, framing, ending, error", "ws -c Fix; ws --jsonl"),
+    "steps": Command("steps:run", "the steps table: attempts, framing, ending, error", "ws -c Fix; ws --jsonl"),
     "check": Command("check:run", "the verdicts, with an exit code", "ws; ws --wait --timeout 10m --fail-fast"),
-    "errors": Command("steps:errors", "every error in the tree, recovered ones too", "ws; ws --json"),
+    "errors": Command("errors:run", "every error in the tree, recovered ones too", "ws; ws --json"),
     "show": Command("show:run", "a post-mortem in Markdown, for a bug report", "ws -c Fix; ws -c Fix --step 3"),
     "summary": Command("summary:run", "totals: verdicts, retries, errors, tokens, cost, time", "--since 3d --by model"),
     "changes": Command("changes:run", "the files that the tools wrote, and the diffs", "ws; ws -c Fix --patch"),
@@ -153,46 +90,67 @@ COMMANDS = {
     ),
     "formats": Command("formats:run", "each format, where it was looked for, and what was found", "--json; ~/runs"),
     "follow": Command("watching:follow", "append-only live output, until nothing runs", "ws; --verdicts --forever"),
+    "cache": Command("cache:run", "where the cache is, and its size", "--json; --clear"),
 }
-_TAKE_SINCE = "screen list steps check errors summary changes search export"
+_READ_RUNS = "screen list steps check errors show summary changes search export follow"
+_LOOK_FOR_RUNS = f"{_READ_RUNS} formats"
 _SOURCES = [each.name for each in all_formats()]
 _ON_HOSTS = "screen list steps check errors summary search"
 _REPEATED = {"action": "append"}
 _PRICED = "screen list steps check show summary follow export"
-_SORTS = ("urgency", "name", "host", "id", "source", "project", "age", "took", "steps", "tokens", "cost", "reason")
 OPTIONS = (
-    Option("--demo", "", "inspect a scripted run in a temporary folder"),
-    Option("-c --conversation", "", "only this one and its descendants; a prefix will do", "ID_OR_NAME"),
-    Option("--source", "", f"only {', '.join(_SOURCES)}", "NAME", _some_of(_SOURCES)),
+    Option("--demo", _LOOK_FOR_RUNS, "inspect a scripted run in a temporary folder"),
     Option(
-        "--since", _TAKE_SINCE, "only what was active since: 2h, yesterday, 18:00, a date", "WHEN", {"type": _moment}
+        "-c --conversation",
+        _LOOK_FOR_RUNS,
+        "only this one and its descendants; a prefix will do",
+        "ID_OR_NAME",
+        _REPEATED,
+    ),
+    Option("--source", _LOOK_FOR_RUNS, f"only {', '.join(_SOURCES)}", "NAME", some_of(_SOURCES)),
+    Option(
+        "--project", _READ_RUNS, "only projects whose path has this text, or that are in this folder", "TEXT", _REPEATED
+    ),
+    Option("--model", _READ_RUNS, "only models whose name has this text", "TEXT", _REPEATED),
+    Option("--branch", _READ_RUNS, "only runs that began on this git branch", "NAME", _REPEATED),
+    Option("--verdict", _READ_RUNS, f"only {', '.join(Verdict)}", "WORD", some_of(Verdict)),
+    Option("--cause", _READ_RUNS, "only these causes, such as auth,rate_limit", "WORD", some_of(Cause)),
+    Option(
+        "--since", _READ_RUNS, "only what was active since: 2h, yesterday, 18:00, a date", "WHEN", {"type": moment_of}
     ),
     Option(
         "--until",
-        _TAKE_SINCE,
+        _READ_RUNS,
         "and before; a day counts to its end",
         "WHEN",
-        {"type": partial(_moment, end_of_day=True)},
+        {"type": partial(moment_of, end_of_day=True)},
     ),
     Option("--prices", _PRICED, "a JSON file that adds or overrides models' prices", "FILE"),
     Option("--on", _ON_HOSTS, "read there, through your ssh, and not here; repeat it for more", "HOST", _REPEATED),
     Option("--via", _ON_HOSTS, "the same through any command, such as 'docker exec -i box'", "COMMAND", _REPEATED),
     Option("--here", _ON_HOSTS, "with --on or --via: read this machine too"),
-    Option("--host-timeout", _ON_HOSTS, "how long a host may take to answer (default: 30s)", "S", {"type": _seconds}),
+    Option("--host-timeout", _ON_HOSTS, "how long a host may take to answer (default: 30s)", "S", {"type": seconds_of}),
     Option("--json", "", "print JSON"),
-    Option("--lock", "", "one more lock that shows the conversation's driver", "PATH"),
-    Option("--stalled-after", "", "the silence after which a run is stalled (default: 10m)", "S", {"type": _seconds}),
+    Option("--no-cache", _LOOK_FOR_RUNS, "neither read nor write the cache"),
+    Option("--as-host", _ON_HOSTS, argparse.SUPPRESS),
+    Option("--post-mortems", "check", argparse.SUPPRESS, "WHICH", {"choices": ("trouble", "all")}),
+    Option("--clear", "cache", "empty it"),
+    Option("--lock", _LOOK_FOR_RUNS, "one more lock that shows the conversation's driver", "PATH"),
+    Option(
+        "--stalled-after",
+        _LOOK_FOR_RUNS,
+        "the silence after which a run is stalled (default: 10m)",
+        "S",
+        {"type": seconds_of},
+    ),
     Option("--color", "", "auto, always or never", "WHEN", {"choices": ("auto", "always", "never")}),
     Option("--poll", "screen check follow", "poll instead of watching, as network file systems need"),
     Option("--strict", "check follow", "let every conversation count towards the exit code"),
     Option("--theme", "screen", "dark (the default) or light", "THEME", {"choices": ("dark", "light")}),
     Option("--all", "list", "list finished compactors and titlers too"),
     Option("--attention", "list", "only those that need attention"),
-    Option("--verdict", "list", f"only {', '.join(Verdict)}", "WORD", _some_of(Verdict)),
-    Option("--cause", "list", "only these causes, such as auth,rate_limit", "WORD", _some_of(Cause)),
-    Option("--project", "list", "only projects whose path has this text, or that are in this folder", "TEXT"),
-    Option("--sort", "list", f"by {', '.join(_SORTS)}", "COLUMN", {"choices": _SORTS}),
-    Option("--limit", "list", "only the first N rows", "N", {"type": _count}),
+    Option("--sort", "list", f"by {', '.join(COLUMNS)}", "COLUMN", {"choices": tuple(COLUMNS)}),
+    Option("--limit", "list", "only the first N rows", "N", {"type": count_of}),
     Option("--notify", "screen", "ring, and notify the desktop, when a run comes to need you"),
     Option("--content", "steps", "with --json or --jsonl: add the text, and the tools' input and output"),
     Option(
@@ -200,16 +158,16 @@ OPTIONS = (
         "check",
         f"exit 8 on a warning: any, {', '.join(WarningKind)}",
         "KIND",
-        _some_of((*WarningKind, "any")),
+        some_of((*WarningKind, "any")),
     ),
-    Option("--max-cost", "check", "exit 8 if the total cost is over this", "USD", {"type": _usd}),
-    Option("--timeout", "follow", "give up after this long, with exit code 7", "S", {"type": _seconds}),
+    Option("--max-cost", "check", "exit 8 if the total cost is over this", "USD", {"type": usd_of}),
+    Option("--timeout", "follow", "give up after this long, with exit code 7", "S", {"type": seconds_of}),
     Option("--jsonl", "steps", "print one flat JSON row a step"),
     Option("--csv", "steps", "print the same rows as CSV, for a spreadsheet"),
     Option("--junit", "check", "also write a JUnit report, with a test case a conversation", "FILE"),
     Option("--github", "check", "also print GitHub's annotations, and add to the step's summary"),
     Option("--wait", "check", "first wait until nothing is running"),
-    Option("--timeout", "check", "with --wait: give up after this long, with exit code 7", "S", {"type": _seconds}),
+    Option("--timeout", "check", "with --wait: give up after this long, with exit code 7", "S", {"type": seconds_of}),
     Option("--fail-fast", "check", "with --wait: return at the first trouble or stall"),
     Option("--step", "show", "one step in full", "N"),
     Option("--transcript", "show", "add the whole conversation, uncut"),
@@ -252,9 +210,9 @@ def parse(argv: list[str], now: Callable[[], float]) -> argparse.Namespace:
         options.paths.remove(name)
     options.paths += argv[cut + 1 :]
     bounds = {bound: moment(now()) for bound in Period._fields if (moment := getattr(options, bound, None))}
-    options.period = Period(**bounds)
+    options.filter = _filter_of(options, Period(**bounds))
     options.wants_reports = name == "check" and (options.junit is not None or options.github)
-    only_verdicts = name == "check" and options.max_cost is None and not options.wants_reports
+    only_verdicts = name == "check" and options.max_cost is None and not (options.wants_reports or options.json)
     shows_no_cost = only_verdicts or (name == "follow" and not options.json)
     options.is_priced = (name or "screen") in _PRICED.split() and not shows_no_cost
     if name == "follow" and options.changes_only:
@@ -265,6 +223,8 @@ def parse(argv: list[str], now: Callable[[], float]) -> argparse.Namespace:
         parser.error("give only one of --csv, --json and --jsonl")
     if name == "search":
         options.pattern = options.paths.pop(0) if options.paths else parser.error("give a PATTERN to search for")
+    if name == "cache" and options.paths:
+        parser.error("it takes no PATH")
     if options.demo and options.paths:
         parser.error("--demo stands in for PATH, so give one or the other")
     if name == "check" and not options.wait and (options.timeout is not None or options.fail_fast):
@@ -272,6 +232,25 @@ def parse(argv: list[str], now: Callable[[], float]) -> argparse.Namespace:
     if name == "show" and options.transcript and options.step is not None:
         parser.error("--transcript prints every step, so give it or --step")
     return options
+
+
+def _filter_of(options: argparse.Namespace, period: Period) -> Filter:
+    """A project that is written as a path, and is a folder, means the projects in that folder."""
+
+    def given(name: str) -> tuple[Any, ...]:
+        return tuple(getattr(options, name, None) or ())
+
+    folders = [text for text in given("project") if os.path.isdir(text) and ("/" in text or text.startswith("."))]
+    return Filter(
+        period=period,
+        projects=tuple(text for text in given("project") if text not in folders),
+        folders=tuple(map(os.path.realpath, folders)),
+        models=given("model"),
+        branches=given("branch"),
+        verdicts=tuple(map(Verdict, given("verdict"))),
+        causes=tuple(map(Cause, given("cause"))),
+        attention=getattr(options, "attention", False),
+    )
 
 
 def first_word(argv: list[str]) -> str:
@@ -283,11 +262,9 @@ def first_word(argv: list[str]) -> str:
 
 def _command_name(argv: list[str]) -> str | None:
     word = first_word(argv)
-    if word not in COMMANDS and word.isalpha() and not os.path.lexists(word):
-        from difflib import get_close_matches
-
-        if close := get_close_matches(word.lower(), COMMANDS, n=1):
-            raise InspectError(f"{word}: no such command, file or folder. Did you mean `{close[0]}`?")
+    may_be_mistyped = word not in COMMANDS and word.isalpha() and not os.path.lexists(word)
+    if may_be_mistyped and (close := get_close_matches(word.lower(), COMMANDS, n=1)):
+        raise InspectError(f"{word}: no such command, file or folder. Did you mean `{close[0]}`?")
     return word if word in COMMANDS else None
 
 
@@ -301,6 +278,8 @@ def parser_of(name: str | None) -> argparse.ArgumentParser:
             f"%(prog)s {'PATTERN ' if name == 'search' else ''}[PATH ...] [options]",
         )
         parser.description = f"Prints {command.prints}.\n\n{_PATHS}"
+        if name == "cache":
+            parser.usage, parser.description = "%(prog)s [options]", f"Prints {command.prints}."
         parser.epilog = "examples:" + "".join(f"\n  {parser.prog} {each}" for each in command.examples.split("; "))
         parser.epilog += f"\n\n{_EXIT_CODES}" if name in ("check", "follow") else ""
     else:
@@ -310,10 +289,12 @@ def parser_of(name: str | None) -> argparse.ArgumentParser:
     parser.add_argument("paths", nargs="*", metavar="PATH", help=argparse.SUPPRESS)
     parser.add_argument("--version", action="version", version=f"yog-inspect {__version__}")
     for option in (each for each in OPTIONS if not each.commands or (name or "screen") in each.commands.split()):
-        kind: dict[str, Any] = {"metavar": option.metavar} if option.metavar else {"action": "store_true"}
-        parser.add_argument(*option.flags.split(), help=option.help, **kind, **option.more)
+        kind: dict[str, Any] = (
+            {"metavar": option.metavar, "action": Once} if option.metavar else {"action": "store_true"}
+        )
+        parser.add_argument(*option.flags.split(), help=option.help, **{**kind, **option.more})
     parser.set_defaults(command=command, source=[], stalled_after=STALLED_AFTER, color="auto")
-    parser.set_defaults(name=name, on=[], via=[], host_timeout=30.0)
+    parser.set_defaults(name=name, demo=False, as_host=False, on=[], via=[], host_timeout=30.0)
     parser.set_defaults(
         prices=None, content=False, jsonl=False, csv=False, wait=False, forever=False, reports=None
     )  # These are read for every command.

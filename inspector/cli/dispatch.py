@@ -7,18 +7,21 @@ import sys
 from argparse import Namespace
 from contextlib import ExitStack, suppress
 from pkgutil import resolve_name
+from typing import Any
 
-from inspector.cli.arguments import COMMANDS, SCREEN, parse
+from inspector.cli.arguments import COMMANDS, SCREEN, Command, parse
 from inspector.cli.output import Output, mode_of
 from inspector.discovery import opening
 from inspector.discovery.plugins import plugin_warnings
+from inspector.discovery.recognition import Recognition
 from inspector.discovery.scanner import PathScanner
-from inspector.live.waiting import GRACE
-from inspector.model.problem import InspectError
+from inspector.model.problem import EndedBySignal, InspectError, NothingFoundError
 from inspector.model.vocabulary import EXIT_USAGE
 from inspector.pricing.price_list import PriceList
-from inspector.reading.inspection import Inspection
-from inspector.reading.once import choose
+from inspector.queries.history import History
+from inspector.reading.inspection import Inspection, recognition_for
+from inspector.rules.cost import no_prices
+from inspector.rules.verdict import GRACE
 from inspector.system.clock import Clock
 from inspector.system.probe import Probe
 from inspector.system.spool import Spool
@@ -33,100 +36,129 @@ def run(argv: list[str], clock: Clock | None) -> int:
             stack.callback(lambda: out.warn_once(plugin_warnings()))
             for number in (signal.SIGTERM, signal.SIGHUP):
                 if signal.getsignal(number) is signal.SIG_DFL:  # Under `nohup`, SIGHUP stays ignored.
-                    signal.signal(number, lambda number, _: sys.exit(128 + number))
+                    signal.signal(number, _end)
                     stack.callback(signal.signal, number, signal.SIG_DFL)
-            return _run_command(parse(argv, out.clock.now), out, stack)
+            return _run_for_whoever_asked(parse(argv, out.clock.now), out, stack)
+    except EndedBySignal as ending:
+        return ending.code
     except BrokenPipeError:
         return 128 + signal.SIGPIPE
     except OSError as error:
         out.warn(f"{error.filename or 'standard output'}: {error.strerror}")
+    except MemoryError:
+        out.warn("there is not enough memory. Choose less, with a path, -c or --since.")
     except InspectError as error:
         out.warn(str(error))
     return EXIT_USAGE
 
 
+def _end(number: int, frame: object) -> None:
+    raise EndedBySignal(number)
+
+
+def _in_module(name: str) -> Any:
+    """Import only what this command line needs. All the commands together take 0.2 s longer."""
+    return resolve_name(f"inspector.{name}")
+
+
+def _run_for_whoever_asked(options: Namespace, out: Output, stack: ExitStack) -> int:
+    try:
+        return _run_command(options, out, stack)
+    except NothingFoundError as error:
+        if not options.as_host:
+            raise
+        out.document({"nothing": error.what})  # Another machine is asking, and another host may have it.
+        return 0
+
+
 def _run_command(options: Namespace, out: Output, stack: ExitStack) -> int:
     out.mode = mode_of(options.color, os.environ, out.is_terminal)
+    if options.command is COMMANDS["cache"]:
+        return int(_in_module("cli.commands.cache:run")(options, out))
     if options.wants_reports:
-        from inspector.cli.ci_reports import CiReports
-
-        options.reports = stack.enter_context(CiReports(options, out).around_check())
+        options.reports = stack.enter_context(_in_module("cli.ci_reports:CiReports")(options, out).around_check())
     can_draw = out.is_terminal and os.isatty(0) and os.environ.get("TERM") != "dumb"
     can_draw = can_draw and not (options.json or "-" in options.paths)
     command = COMMANDS["steps"] if options.command is SCREEN and not can_draw else options.command
     if options.on or options.via:
         if command is SCREEN:
-            return int(resolve_name("inspector.cli.commands.hosts_screen:run")(options, out))
-        return int(resolve_name("inspector.cli.on_hosts:run")(options.name or "steps", options, out))
-    paths, spool = [path for path in options.paths if path != "-"], None
-    waits = options.command is COMMANDS["follow"] or options.wait
+            return int(_in_module("cli.commands.hosts_screen:run")(options, out))
+        return int(_in_module("cli.on_hosts:run")(options.name or "steps", options, out))
+    paths = [path for path in options.paths if path != "-"]
     if options.demo:
-        from inspector.demo.launch import demo_workspace
-
-        paths = [stack.enter_context(demo_workspace())]
+        paths = [stack.enter_context(_in_module("demo.launch:demo_workspace")())]
+    recognition = recognition_for(out.clock, use_cache=not (options.no_cache or options.demo or "-" in options.paths))
+    stack.callback(recognition.cache.close)
     if options.command is COMMANDS["formats"]:  # It explains what the other commands refuse to open.
-        return int(resolve_name("inspector.cli.commands.formats:run")(paths, options, out))
+        return int(_in_module("cli.commands.formats:run")(paths, recognition, options, out))
+    return _run_on_history(command, paths, recognition, options, out, stack)
+
+
+def _run_on_history(
+    command: Command, paths: list[str], recognition: Recognition, options: Namespace, out: Output, stack: ExitStack
+) -> int:
+    waits, spool = command is COMMANDS["follow"] or options.wait, None
     if "-" in options.paths:
         spool = Spool(stack)
         out.aliases = {spool.path: "-", os.path.dirname(spool.path): "-"}
         while not waits and not spool.ended.wait(1):  # A signal that reaches the copying thread ends no wait.
             pass
     options.may_be_empty = command is SCREEN or options.forever
-    inspection = _open_with_retries(paths, spool, options, out.clock)
+    options.price_list = PriceList(recognition.cache, options.prices)
+    history = _open_with_retries(paths, spool, recognition, options, out)
+    stack.callback(history.inspection.note_sessions)
+    history.itself = history  # type: ignore[attr-defined]  # To free a year of it just before the exit takes 40 ms.
     if options.lock and not os.path.exists(options.lock):
         out.warn(f"{options.lock}: no such lock yet, so it is not held")
-
-    price_list = PriceList(options.prices)
-    # The screen starts pricing only after its first frame.
-    if command is SCREEN:
-        options.price_list = price_list
-    elif options.is_priced:
-        inspection.use_prices(price_list)
-    function = resolve_name(f"inspector.cli.commands.{'watching:wait' if options.wait else command.function}")
+    function = _in_module(f"cli.commands.{'watching:wait' if options.wait else command.function}")
     if waits:
         gc.enable()
-        return int(function(inspection, options, out, (lambda: _input_ended(spool)) if spool else None))
+        return int(function(history, options, out, (lambda: _input_ended(spool, recognition)) if spool else None))
     try:
-        code: int = function(inspection, options, out)
+        code: int = function(history, options, out)
     finally:
-        for problem in inspection.problems:
+        problems = history.inspection.problems
+        for problem in problems:
             out.warn(f"{problem.path}: cannot be read: {problem.cause}")
     # That nothing matched proves nothing if something could not be read.
     is_unproven = not code or command is COMMANDS["search"]
-    return EXIT_USAGE if inspection.problems and is_unproven else code
+    return EXIT_USAGE if problems and is_unproven else code
 
 
-def _input_ended(spool: Spool) -> bool:
+def _input_ended(spool: Spool, recognition: Recognition) -> bool:
     """Tell whether standard input has ended, and raise if it then holds something other than a capture."""
     if not spool.ended.is_set():
         return False
     if spool.problem:
         raise InspectError(spool.problem)
-    if os.path.getsize(spool.path) and not opening.holds_anything(PathScanner(spool.path)):
+    if os.path.getsize(spool.path) and not opening.holds_anything(PathScanner(spool.path, recognition)):
         raise InspectError(opening.unrecognised("standard input"))
     return True
 
 
-def _open(paths: list[str], spool: Spool | None, options: Namespace, clock: Clock) -> Inspection:
+def _open(paths: list[str], spool: Spool | None, recognition: Recognition, options: Namespace, out: Output) -> History:
     probe = Probe()
-    places = opening.open_paths(paths, options.source, probe, may_fill=options.may_be_empty)
+    places = opening.open_paths(paths, recognition, options.source, probe, may_fill=options.may_be_empty)
     if spool:
-        _input_ended(spool)
-        places.append(PathScanner(spool.path, options.source))
+        _input_ended(spool, recognition)
+        places.append(PathScanner(spool.path, recognition, options.source))
     if not places:
-        places = opening.open_defaults(options.source, os.environ)
+        places = opening.open_defaults(recognition, options.source, os.environ)
         if not (options.may_be_empty or any(map(opening.holds_anything, places))):
-            raise InspectError(opening.nothing_found(places))
-    inspection = Inspection(places, probe, options.stalled_after, clock)
-    choose(inspection, options.conversation, options.period, options.lock)
-    return inspection
+            raise opening.nothing_found(places)
+    inspection, prices = Inspection(places, recognition, probe), options.price_list if options.is_priced else no_prices
+    history = History(inspection, options.filter, prices, options.stalled_after, progress=out.progress, may_fork=True)
+    history.choose(options.conversation or (), options.lock)
+    return history
 
 
-def _open_with_retries(paths: list[str], spool: Spool | None, options: Namespace, clock: Clock) -> Inspection:
+def _open_with_retries(
+    paths: list[str], spool: Spool | None, recognition: Recognition, options: Namespace, out: Output
+) -> History:
     """Open the paths. With `--wait`, keep trying for a while: a run that just started may have no folder yet."""
-    deadline = clock.monotonic() + GRACE
-    while options.wait and clock.monotonic() < deadline:
+    deadline = out.clock.monotonic() + GRACE
+    while options.wait and out.clock.monotonic() < deadline:
         with suppress(InspectError):
-            return _open(paths, spool, options, clock)
-        clock.sleep(0.1)
-    return _open(paths, spool, options, clock)
+            return _open(paths, spool, recognition, options, out)
+        out.clock.sleep(0.1)
+    return _open(paths, spool, recognition, options, out)

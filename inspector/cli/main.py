@@ -17,7 +17,7 @@ def main(argv: list[str] | None = None, clock: "Clock | None" = None) -> int:
     gc.disable()  # Most commands keep nearly all that they make. Those that run for long turn collection on again.
     try:
         if "_ARGCOMPLETE" in os.environ:  # A shell is asking for completions.
-            from inspector.cli.completion import complete
+            from inspector.cli.completion import complete  # It takes 10 ms to import.
 
             complete()
         from inspector.cli.dispatch import run
@@ -25,6 +25,9 @@ def main(argv: list[str] | None = None, clock: "Clock | None" = None) -> int:
         return run(sys.argv[1:] if argv is None else argv, clock)
     except KeyboardInterrupt:
         return 130
+    except Exception:  # noqa: BLE001 - exit code 1 would say that the agent failed.
+        sys.excepthook(*sys.exc_info())
+        return 70
     finally:
         gc.freeze()  # Python would otherwise collect once more as it exits.
         gc.enable()

@@ -3,26 +3,27 @@
 from collections import deque
 from datetime import UTC, datetime
 
-from inspector.api.publish import publish_step
-from inspector.cli import documents
 from inspector.cli.output import RESET, Output
 from inspector.live.following import Update, UpdateKind
-from inspector.model.conversation import Conversation
-from inspector.model.cost import Prices
 from inspector.model.events import Kind
+from inspector.model.judged.assessment import Assessment
 from inspector.present import labels, units
 from inspector.present.spans import Line, Span, Tone, joined, plain
-from inspector.present.standing import cautions
+from inspector.present.step_table import public_step, step_cells
 from inspector.present.text import one_line, safe
+from inspector.queries.errors import as_recorded
+from inspector.queries.history import History
 from inspector.rules.cost import no_prices
+from inspector.schema.codec import fields_of
+from inspector.schema.row import Row
 from inspector.system.json_values import Json
 
 # After this many seconds of keeping others waiting, an open block is interrupted: at a line's end, or anywhere.
 _WAIT_AT_LINE_END, _WAIT_MID_LINE = 1.0, 4.0
 
 
-def _prefix(conversation: Conversation, seq: int | None = None) -> Span:
-    return Span(f"[{one_line(conversation.facts.label, 32)}{'' if seq is None else f' {seq:03}'}] ", Tone.ACCENT)
+def _prefix(conversation: Row, seq: int | None = None) -> Span:
+    return Span(f"[{one_line(conversation.label, 32)}{'' if seq is None else f' {seq:03}'}] ", Tone.ACCENT)
 
 
 def _is_thinking(update: Update) -> bool:
@@ -42,26 +43,25 @@ def _describe(update: Update) -> Line:
         return [Span("$ ", Tone.DIM), Span(one_line(tool.brief))]
     if tool:
         return [labels.TOOL_STATES[tool.state], Span(f" {one_line(tool.name)}: {labels.tool_outcome(tool)}", Tone.DIM)]
-    _, _, _, framing, ending, tokens, _, took, _ = labels.step_cells(step, 0.0, no_prices)
+    _, _, _, framing, ending, tokens, _, took, _ = step_cells(public_step(step, no_prices), 0.0)
     tries = [Span(f"{step.tail.attempts} attempts")] if step.tail.attempts > 1 else []
     counted = [*tokens, Span(" tokens")] if step.tail.tokens.total is not None else []
     parts = (framing, ending, tries, counted, took, [Span(one_line(step.damage or ""), Tone.WARN)])
     return joined(part for part in parts if plain(part) not in ("", units.UNKNOWN))
 
 
-def verdict_line(conversation: Conversation) -> Line:
-    judgement = conversation.judgement
-    said = (judgement.message, *cautions(conversation), judgement.advice) if judgement else ()
-    resume = f" $ {labels.command(judgement.resume)}" if judgement and judgement.resume else ""
+def verdict_line(row: Row) -> Line:
+    said = (row.message, *(each.message for each in row.warnings), row.advice)
     sentences = Span(f": {one_line(' '.join(filter(None, said)), 2000)}")
-    return [_prefix(conversation), *labels.verdict_label(conversation), sentences, Span(resume, Tone.ACCENT)]
+    resume = Span(f" $ {labels.command(row.resume)}" if row.resume else "", Tone.ACCENT)
+    return [_prefix(row), *labels.verdict_label(row), sentences, resume]
 
 
 class Printer:
     """Prints each block once, when it ends."""
 
-    def __init__(self, out: Output, prices: Prices) -> None:
-        self._out, self._prices = out, prices
+    def __init__(self, out: Output, history: History) -> None:
+        self._out, self._history = out, history
         self.dates_verdicts = False
         self._pieces: dict[str, tuple[Update, list[str]]] = {}
 
@@ -74,12 +74,12 @@ class Printer:
         else:
             self._line(update)
 
-    def verdict(self, conversation: Conversation, exit_code: int | None = None) -> None:
+    def verdict(self, conversation: Assessment, exit_code: int | None = None) -> None:
         when = f"{datetime.fromtimestamp(self._out.clock.now(), UTC).astimezone():%Y-%m-%d %H:%M:%S}"
-        lead = [Span(f"{when} {one_line(conversation.facts.id)} ", Tone.DIM)] if self.dates_verdicts else []
-        self._out.lines(([*lead, *verdict_line(conversation)],))
+        lead = [Span(f"{when} {one_line(conversation.id)} ", Tone.DIM)] if self.dates_verdicts else []
+        self._out.lines(([*lead, *verdict_line(self._history.row(conversation))],))
 
-    def nothing(self, conversation: Conversation | None) -> None:
+    def nothing(self, conversation: Assessment | None) -> None:
         """Print the last line of a run that had no model output."""
         if conversation:
             self.verdict(conversation)
@@ -113,8 +113,8 @@ class Printer:
 class StreamingPrinter(Printer):
     """Prints text as it arrives. While one agent's block is open the others wait, so that no line is shared."""
 
-    def __init__(self, out: Output, prices: Prices) -> None:
-        super().__init__(out, prices)
+    def __init__(self, out: Output, history: History) -> None:
+        super().__init__(out, history)
         self._open_block: Update | None = None
         self._at_line_start = False
         self._waiting: deque[Update] = deque()
@@ -130,7 +130,7 @@ class StreamingPrinter(Printer):
         if not self._open_block:
             self._print_waiting()
 
-    def verdict(self, conversation: Conversation, exit_code: int | None = None) -> None:
+    def verdict(self, conversation: Assessment, exit_code: int | None = None) -> None:
         self._drain()
         super().verdict(conversation)
 
@@ -190,22 +190,22 @@ class StreamingPrinter(Printer):
 class JsonPrinter(Printer):
     """Prints one object a line."""
 
-    def verdict(self, conversation: Conversation, exit_code: int | None = None) -> None:
+    def verdict(self, conversation: Assessment, exit_code: int | None = None) -> None:
         last = {} if exit_code is None else {"exit_code": exit_code}
         self._emit(
             {
                 "event": "verdict",
                 "at": units.utc(self._out.clock.now()),
-                "conversation": conversation.facts.id,
-                **documents.verdict(conversation),
+                "conversation": conversation.id,
+                **fields_of(self._history.row(conversation)),
                 **last,
             }
         )
 
-    def nothing(self, conversation: Conversation | None) -> None:
+    def nothing(self, conversation: Assessment | None) -> None:
         reason = "no conversation appeared"
-        if conversation and conversation.judgement:
-            reason = conversation.facts.empty_reason or conversation.judgement.message
+        if conversation:
+            reason = conversation.facts.last_turn.empty_reason or self._history.row(conversation).message
         self._emit({"event": "empty_output", "reason": reason, "exit_code": 4})
 
     def _block(self, update: Update, text: str) -> None:
@@ -218,20 +218,20 @@ class JsonPrinter(Printer):
             fields: Json = {"attempt": attempt.number + 1}
         elif attempt:
             error = attempt.errors[-1]
-            fields = {"attempt": attempt.number, "retry_after": error.retry_after, **documents.about_error(error)}
+            fields = {"attempt": attempt.number, "retry_after": error.retry_after, "cause": error.cause}
+            fields |= {"status": error.status, "message": error.message, "error": as_recorded(error)}
         elif tool:
             fields = {"tool": tool.name, "tool_id": tool.id, "brief": tool.brief}
             if update.what is UpdateKind.TOOL_END:
                 fields |= {"state": tool.state.replace(" ", "_"), "exit_code": tool.exit_code, "seconds": tool.seconds}
         else:
-            fields = vars(publish_step(update.step, self._prices))
+            fields = fields_of(public_step(update.step, self._history.prices))
         self._print_event(update.what, update, fields)
 
     def _print_event(self, what: str, update: Update, fields: Json) -> None:
-        facts = update.conversation.facts
-        self._emit(
-            {"event": what, "conversation": facts.id, "name": facts.name or None, "step": update.step.seq, **fields}
-        )
+        row = update.conversation
+        whose = {"conversation": row.id, "name": row.name, "project": row.project}
+        self._emit({"event": what, "at": units.utc(self._out.clock.now()), **whose, "step": update.step.seq, **fields})
 
     def _emit(self, fields: Json) -> None:
-        self._out.write(documents.encode(fields) + "\n")
+        self._out.json_line(fields)

@@ -14,6 +14,7 @@ from typing import NamedTuple, TextIO
 from inspector.present.log_guard import LogGuard
 from inspector.present.spans import Line, Span, Tone, plain, width, width_of, wrap
 from inspector.present.text import safe
+from inspector.schema import codec
 from inspector.system.clock import Clock
 
 RESET = "\x1b[0m"
@@ -29,6 +30,7 @@ _SGR = {
     Tone.MATCH: "1;31",
 }
 _ASCII = dict(zip("●✓✗■▲◆○◌–…›·×≥│├└─“”█▚▓▒═┄◀▶◇↓↑", '*+x#^@o.-~>-x>||`-""#x%+=-<>?v^', strict=True))
+_PIPE_WIDTH = 360
 _PROGRESS_AFTER = 0.5
 _SET_IN_CI = ("CI", "GITHUB_ACTIONS", "TF_BUILD", "TEAMCITY_VERSION")
 
@@ -90,11 +92,15 @@ class Output:
         self.clock, self.is_terminal, self.mode = clock or Clock(), sys.stdout.isatty(), Mode(False, False)
         self.width = shutil.get_terminal_size((80 if self.is_terminal else 0, 0)).columns or None
         """The width is None in a pipe, where nothing is cut or wrapped."""
+        self.room = self.width or _PIPE_WIDTH
+        """The width of a table."""
         self.aliases: dict[str, str] = {}
         """Each of these paths is printed under another name."""
         self.guards_log, self._guard = _may_reach_a_log(), LogGuard()
         self.clean_warning: Callable[[str], str] = str
         """Each warning passes through this, which may replace its secrets."""
+        self.more_keys: Callable[[], Mapping[str, object]] = dict
+        """Gives the keys that end each JSON document."""
         self._said: set[str] = set()
         self._progress_due, self._progress_shown = self.clock.monotonic() + _PROGRESS_AFTER, False
 
@@ -103,6 +109,13 @@ class Output:
         self.end_progress()
         text = self.aliased(text)
         sys.stdout.write(self._guard(_as_encoded(text, sys.stdout)) if self.guards_log else text)
+
+    def document(self, value: object, **more: object) -> None:
+        """Print a command's answer as JSON."""
+        self.write(codec.encode(codec.document(value, **more, **self.more_keys()), pretty=self.is_terminal) + "\n")
+
+    def json_line(self, value: object) -> None:
+        self.write(codec.encode(value) + "\n")
 
     def aliased(self, text: str) -> str:
         for path, alias in self.aliases.items():
@@ -123,9 +136,10 @@ class Output:
 
     def paint(self, line: Line) -> str:
         if not self.mode.colour:
-            return plain(line)
+            return safe(plain(line))
         return "".join(
-            f"{start}{text}{RESET}" if text and (start := self.start_of(tone)) else text for text, tone in line
+            f"{start}{safe(text)}{RESET}" if text and (start := self.start_of(tone)) else safe(text)
+            for text, tone in line
         )
 
     def lines(self, lines: Iterable[Line]) -> None:
@@ -145,6 +159,11 @@ class Output:
             with suppress(OSError):
                 self.write("\n")
         _write_error(LogGuard()(_as_encoded(f"yog-inspect: {safe(self.clean_warning(message))}\n", sys.stderr)))
+
+    def warn_after_output(self, message: str | None) -> None:
+        if message:
+            self.flush()
+            self.warn(message)
 
     def warn_once(self, messages: Iterable[str]) -> None:
         for message in messages:

@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from inspector.cli.own_files import holds_a_run, is_input
 from inspector.model.problem import InspectError
-from inspector.reading.inputs import holds_a_run, is_input
 from inspector.reading.inspection import Inspection
 
 

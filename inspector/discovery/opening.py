@@ -4,21 +4,24 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 
 from inspector.discovery.plugins import all_formats
+from inspector.discovery.recognition import Recognition
 from inspector.discovery.scanner import PathScanner
-from inspector.model.problem import InspectError, Problem
+from inspector.model.problem import InspectError, NothingFoundError, Problem
 from inspector.system.probe import Probe
 
 _WAYS_OUT = "Name a path, or try `yog-inspect --demo`. `yog-inspect formats` says what was passed over."
 
 
 def open_paths(
-    paths: Sequence[str], sources: Collection[str], probe: Probe, *, may_fill: bool = False
+    paths: Sequence[str], recognition: Recognition, sources: Collection[str], probe: Probe, *, may_fill: bool = False
 ) -> list[PathScanner]:
     """With `may_fill`, a folder with no run in it and an empty file are opened too, for the runs to come."""
-    return [_open(path, sources, probe, may_fill) for path in paths]
+    return [_open(path, recognition, sources, probe, may_fill) for path in paths]
 
 
-def open_defaults(sources: Collection[str], environment: Mapping[str, str]) -> list[PathScanner]:
+def open_defaults(
+    recognition: Recognition, sources: Collection[str], environment: Mapping[str, str]
+) -> list[PathScanner]:
     """Open the current folder, and then every harness's own place."""
     homes = [
         home
@@ -26,9 +29,9 @@ def open_defaults(sources: Collection[str], environment: Mapping[str, str]) -> l
         if not sources or each.name in sources
         for home in each.default_places(environment)
     ]
-    scanners = [PathScanner(home, sources) for home in dict.fromkeys(homes)]
+    scanners = [PathScanner(home, recognition, sources) for home in dict.fromkeys(homes)]
     try:
-        return [PathScanner(os.getcwd(), sources, depth=1), *scanners]
+        return [PathScanner(os.getcwd(), recognition, sources, depth=1), *scanners]
     except FileNotFoundError:  # The current folder was deleted.
         return scanners
 
@@ -37,9 +40,9 @@ def holds_anything(scanner: PathScanner) -> bool:
     return any(isinstance(found, Problem) or (found and scanner.recognised) for found in scanner.scan())
 
 
-def nothing_found(scanners: Sequence[PathScanner]) -> str:
+def nothing_found(scanners: Sequence[PathScanner]) -> NothingFoundError:
     places = "".join(f"\n  {scanner.path}" for scanner in scanners)
-    return f"no conversations found. Looked in:{places}\n{_WAYS_OUT}"
+    return NothingFoundError("no conversations found", f"Looked in:{places}\n{_WAYS_OUT}")
 
 
 def unrecognised(name: str) -> str:
@@ -50,14 +53,14 @@ def _looked_for() -> str:
     return "Looked for:" + "".join(f"\n  - {each.description}" for each in all_formats())
 
 
-def _open(path: str, sources: Collection[str], probe: Probe, may_fill: bool) -> PathScanner:
+def _open(path: str, recognition: Recognition, sources: Collection[str], probe: Probe, may_fill: bool) -> PathScanner:
     try:
         found = os.stat(path)
     except FileNotFoundError:
         raise InspectError(f"{path}: no such file or folder. {_looked_for()}") from None
     except (OSError, ValueError) as error:
         raise InspectError(f"{path}: {getattr(error, 'strerror', error)}") from None
-    scanner = PathScanner(path, sources)
+    scanner = PathScanner(path, recognition, sources)
     problem = None
     for each in scanner.scan():
         if isinstance(each, Problem):

@@ -1,227 +1,120 @@
 """Wraps a plug-in's format, so that what it raises or gets wrong spoils nothing but its own runs."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from enum import Enum
+import sys
+import traceback
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
-import msgspec
-
-from inspector.discovery.plugins import Plugin
-from inspector.kit.feed import Depth, Discovery, Feed, FixedTexts, Place, StepReader, TextReader
-from inspector.kit.format import Decoder, FileStart, Format, Log, Match
-from inspector.model.detail import Detail, Entry, Request, StepInFull
-from inspector.model.driver import NOBODY, Driver, Observation
-from inspector.model.events import Event
-from inspector.model.facts import Commands, Facts
-from inspector.model.problem import Problem
-from inspector.system.clock import TimeIsUp
-from inspector.system.json_values import seconds
-from inspector.system.probe import Probe
+from inspector.builder.builder import spoiled_by
+from inspector.discovery.plugin_checks import checked, checked_events, checked_paths
+from inspector.kit.driver_finders import FileWriter
+from inspector.kit.feed import Place, Unreadable
+from inspector.kit.format import FileStart, Format, Log, Match
+from inspector.model.driver import Driver
+from inspector.model.events import Decoder, Event
+from inspector.model.facts import Commands
+from inspector.system import files, inputs
 from inspector.system.typed_json import convert
 
 _T = TypeVar("_T")
-_EVENTS = frozenset(get_args(Event))
-_TIMES = ("time", "started_at", "resets_at")
+PLUGIN_ERRORS = (Exception, SystemExit)
+_NOT_ITS_OWN = (f"{os.path.dirname(os.path.dirname(__file__))}/", f"{os.path.dirname(os.__file__)}/importlib/")
 _NO_DRIVER = Driver(doubt="its plug-in could not look for the driver")
 
 
-def checked_events(events: Iterable[object]) -> list[Event]:
-    """Return the events, or raise if one is no event or has a field of the wrong type."""
-    checked = []
-    for event in events:
-        if type(event) not in _EVENTS or not isinstance(event, msgspec.Struct):
-            raise TypeError(f"{type(event).__name__} is not an event")
-        fields = {name: _plain(value) for name, value in msgspec.structs.asdict(event).items()}
-        try:
-            checked.append(msgspec.convert(fields, type(event)))
-        except msgspec.ValidationError as error:
-            raise TypeError(f"in {type(event).__name__}: {error}") from None
-        if any(fields.get(name) is not None and seconds(fields[name]) is None for name in _TIMES):
-            raise ValueError(f"in {type(event).__name__}: a time must be in seconds since 1970")
-    return checked  # type: ignore[return-value]
+class Plugin:
+    """One entry point, with the first thing that went wrong in it."""
 
+    def __init__(self, name: str, package: str) -> None:
+        self.name, self.package, self.as_a_cause = name, package, f"the plug-in {name} failed on it"
+        self.format: Format | None = None
+        self.code: list[str] = []
+        self.failure: str | None = None
+        self.error: BaseException | None = None
 
-def _plain(value: object) -> object:
-    return value.value if isinstance(value, Enum) else value
+    def fail(self, doing: str, error: BaseException) -> None:
+        inputs.spoil()  # A later command must meet the fault again, or it would give no warning.
+        if self.error is None:
+            frames = (each for each in traceback.extract_tb(error.__traceback__)[::-1] if each.filename.endswith(".py"))
+            own = next((each for each in frames if not each.filename.startswith(_NOT_ITS_OWN)), None)
+            place = f", at {own.filename}:{own.lineno}" if own else ""
+            self.failure = f"{doing}: {type(error).__name__}: {error}".removesuffix(": ")[:500] + place
+            self.error = error
 
+    def guard(self, doing: str, function: Callable[..., _T], instead: _T) -> Callable[..., _T]:
+        """Return a function that gives `instead` wherever the plug-in's raises."""
 
-def guarded(own: Format, plugin: Plugin) -> Format:
-    guard = _Guard(plugin, own.name)
-    return own._replace(
-        description=str(own.description),
-        match=guard.wrap("to match a file", lambda start: Match(own.match(start)), Match.NO),
-        open=partial(guard.open, own.open),
-        default_places=guard.wrap("to name its places", lambda env: _paths(own.default_places(env)), ()),
-        relatives=guard.wrap("to find a file's relatives", lambda path: _paths(own.relatives(path)), ()),
-        open_folder=guard.wrap("to open a folder", lambda path, names: guard.place(own.open_folder(path, names)), None),
-        open_named=guard.wrap("to open a path", lambda path: guard.place(own.open_named(path)), None),
-    )
-
-
-def _paths(paths: Iterable[str]) -> list[str]:
-    if isinstance(paths, str):
-        raise TypeError("it gave one path, not a list of them")
-    return [os.fspath(path) for path in paths]
-
-
-def _a(kind: type[_T], value: object) -> _T:
-    if not isinstance(value, kind):
-        raise TypeError(f"it gave a {type(value).__name__}, not a {kind.__name__}")
-    return msgspec.convert(value, kind)
-
-
-class _Guard:
-    def __init__(self, plugin: Plugin, source: str) -> None:
-        self.plugin, self.source = plugin, source
-
-    def wrap(self, doing: str, function: Callable[..., _T], instead: _T) -> Callable[..., _T]:
         def call(*arguments: Any) -> _T:
             try:
                 return function(*arguments)
-            except Exception as error:  # noqa: BLE001 - the plug-in's warning reports it.
-                self.plugin.fail(doing, error)
+            except PLUGIN_ERRORS as error:
+                self.fail(doing, error)
                 return instead
 
         return call
 
-    def open(self, function: Callable[[FileStart], Log | Place], start: FileStart) -> Log | Place:
-        """A file that was claimed and cannot be opened is a run that cannot be read."""
-        self.plugin.has_opened = True
-        try:
-            opened = function(start)
-            return self._log(opened) if isinstance(opened, Log) else _GuardedPlace(self, opened, start.path)
-        except Exception as error:  # noqa: BLE001
-            self.plugin.fail("to open a file", error)
-            return _FailedPlace(start.path, self)
+    @property
+    def warning(self) -> str | None:
+        return self.failure and f"the plug-in {self.name} (from {self.package}) failed {self.failure}"
 
-    def place(self, place: Place | None) -> Place | None:
-        self.plugin.has_opened = self.plugin.has_opened or place is not None
-        return place and _GuardedPlace(self, place, self.source)
 
-    def _log(self, log: Log) -> Log:
-        log.decoder()
-        if log.fields:
-            convert({}, log.fields)
-        return log._replace(
-            decoder=lambda: _GuardedDecoder(log.decoder(), self.plugin),
-            resume=self.wrap("to make a resume command", lambda facts: _a(Commands, log.resume(facts)), Commands()),
-            driver=self.wrap("to find a driver", lambda *given: _a(Driver, log.driver(*given)), _NO_DRIVER),
-            side_events=self.wrap("to read a side file", lambda: checked_events(log.side_events()), []),
-            side_files=_paths(log.side_files),
-            earlier_files=_paths(log.earlier_files),
-        )
+def guarded(own: Format, plugin: Plugin) -> Format:
+    """A `Place` and its feeds are not wrapped. Whoever calls them passes their errors to `plugins.blame`."""
+
+    def open_file(start: FileStart) -> Log | Place:
+        unreadable: Log | Place = Unreadable(start.path, plugin.as_a_cause)
+        return plugin.guard("to open a file", lambda: _guarded_log(own.open(start), plugin), unreadable)()
+
+    return own._replace(
+        description=str(own.description),
+        match=plugin.guard("to match a file", lambda start: Match(own.match(start)), Match.NO),
+        open=open_file,
+        default_places=plugin.guard("to name its places", lambda env: checked_paths(own.default_places(env)), ()),
+        relatives=plugin.guard("to find a file's relatives", lambda path: checked_paths(own.relatives(path)), ()),
+        open_folder=plugin.guard("to open a folder", own.open_folder, None),
+        open_named=plugin.guard("to open a path", own.open_named, None),
+    )
+
+
+def note_what_plugins_open() -> None:
+    """Have the cache depend on the files that a plug-in opens by itself, as it does on those read through `files`."""
+
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in ("open", "os.listdir", "os.scandir") and inputs.active() and not isinstance(arguments[0], int):
+            files.status(os.path.abspath(os.fsdecode(arguments[0] or ".")))
+
+    sys.addaudithook(note)
+
+
+def _guarded_log(log: Log | Place, plugin: Plugin) -> Log | Place:
+    if isinstance(log, Place):
+        return log
+    log.decoder()
+    if log.fields:
+        convert({}, log.fields)
+    find_driver = plugin.guard("to find a driver", lambda *given: checked(Driver, log.driver(*given)), _NO_DRIVER)
+    side_events = plugin.guard("to read a side file", lambda: checked_events(log.side_events()), list[Event]())
+    return log._replace(
+        decoder=partial(_GuardedDecoder, log.decoder, plugin),
+        resume=plugin.guard("to make a resume command", lambda facts: checked(Commands, log.resume(facts)), Commands()),
+        driver=log.driver if type(log.driver) is FileWriter else find_driver,
+        side_events=tuple if log.side_events is tuple else side_events,
+        side_files=checked_paths(log.side_files),
+        earlier_files=checked_paths(log.earlier_files),
+    )
 
 
 class _GuardedDecoder:
-    def __init__(self, decoder: Decoder, plugin: Plugin) -> None:
-        self._decoder, self._plugin = decoder, plugin
+    def __init__(self, make: Callable[[], Decoder], plugin: Plugin) -> None:
+        self._make, self._plugin = make, plugin
+        self._decoder: Decoder | None = None
 
-    def decode(self, record: object) -> list[Event]:
+    def decode(self, record: object) -> Iterable[Event]:
         try:
+            self._decoder = self._decoder or self._make()
             return checked_events(self._decoder.decode(record))
-        except Exception as error:
+        except PLUGIN_ERRORS as error:
             self._plugin.fail("to decode a record", error)
-            raise  # The builder counts the record as skipped.
-
-
-class _FailedPlace(Place):
-    def __init__(self, path: str, guard: _Guard) -> None:
-        self._problem = Problem(path, f"the plug-in {guard.plugin.name} failed on it")
-
-    def scan(self) -> Iterator[Discovery]:
-        yield self._problem
-
-
-class _GuardedPlace(Place):
-    def __init__(self, guard: _Guard, place: Place, path: str) -> None:
-        self._guard, self._place, self._path = guard, place, path
-        self._feeds: dict[Feed, _GuardedFeed] = {}
-
-    def scan(self) -> Iterator[Discovery]:
-        known, self._feeds = self._feeds, {}
-        try:
-            for found in self._place.scan():
-                if isinstance(found, Feed):
-                    self._feeds[found] = known.get(found) or _GuardedFeed(self._guard, found)
-                    yield self._feeds[found]
-                else:
-                    yield found and _a(Problem, found)
-        except Exception as error:  # noqa: BLE001
-            self._guard.plugin.fail("to scan a store", error)
-            yield from _FailedPlace(self._path, self._guard).scan()
-
-    def folders(self) -> Iterable[str]:
-        return self._guard.wrap("to name its folders", lambda: _paths(self._place.folders()), list[str]())()
-
-
-class _GuardedFeed(Feed):
-    """Once its feed has raised, it holds one conversation that says so."""
-
-    def __init__(self, guard: _Guard, feed: Feed) -> None:
-        self._guard, self._feed, self._has_failed = guard, feed, False
-        self.key, self.precedence = feed.key, feed.precedence
-        self._copy_attributes()
-
-    def observe(self, probe: Probe) -> Observation:
-        return self._call(lambda: self._feed.observe(probe), Observation(NOBODY))
-
-    def read(self, depth: Depth, time_is_up: TimeIsUp) -> bool:
-        return self._call(lambda: self._feed.read(depth, time_is_up), True)
-
-    def facts(self, driver: Driver) -> Sequence[Facts]:
-        problem = f"the plug-in {self._guard.plugin.name} failed on it"
-        failed = Facts(self.key, os.path.basename(self.key), self._guard.source, "", self.key, problem=problem)
-        return self._call(lambda: self._feed.facts(driver), [failed])
-
-    def open_step(self, conversation: str, seq: int, bounded: bool) -> StepReader:
-        return _GuardedStep(self._guard, lambda: self._feed.open_step(conversation, seq, bounded))
-
-    def open_texts(self) -> TextReader:
-        none: TextReader = FixedTexts(tuple)
-        return _GuardedTexts(self._guard, self._call(self._feed.open_texts, none))
-
-    def own_transcript(self) -> Iterator[Entry] | None:
-        entries = self._call(self._feed.own_transcript, None)
-        return entries and iter(self._call(lambda: list(entries), list[Entry]()))
-
-    def folders(self, running: bool) -> Sequence[str]:
-        return self._call(lambda: self._feed.folders(running), ())
-
-    def _call(self, function: Callable[[], _T], instead: _T) -> _T:
-        try:
-            result = instead if self._has_failed else function()
-            self._copy_attributes()
-        except Exception as error:  # noqa: BLE001
-            self._guard.plugin.fail("to read a store", error)
-            self._has_failed, result = True, instead
-        return result
-
-    def _copy_attributes(self) -> None:
-        feed = self._feed
-        self.files, self.whole_texts_in, self.outdated = feed.files, feed.whole_texts_in, feed.outdated
-
-
-class _GuardedStep:
-    def __init__(self, guard: _Guard, open_step: Callable[[], StepReader]) -> None:
-        self._guard = guard
-        self._reader = guard.wrap("to read a step", open_step, None)()
-
-    def read(self, time_is_up: TimeIsUp) -> Detail:
-        return self._guard.wrap("to read a step", self._reader.read, Detail())(time_is_up) if self._reader else Detail()
-
-    def request(self) -> Request:
-        return self._guard.wrap("to read a step", self._reader.request, Request())() if self._reader else Request()
-
-
-class _GuardedTexts:
-    done = False
-
-    def __init__(self, guard: _Guard, texts: TextReader) -> None:
-        self._guard, self._texts = guard, texts
-
-    def read(self, time_is_up: TimeIsUp) -> Iterable[StepInFull]:
-        steps = self._guard.wrap("to read its text", lambda: list(self._texts.read(time_is_up)), None)()
-        self.done = steps is None or self._texts.done
-        return steps or ()
+            return spoiled_by(error)

@@ -1,4 +1,4 @@
-"""Finds the formats that other packages offer, and makes one list of them and ours."""
+"""Finds the formats that other packages offer, and makes one list of ours and theirs."""
 
 import os
 import re
@@ -6,78 +6,54 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
+from importlib.metadata import EntryPoint, distributions
 
+from inspector.discovery.plugin_guard import PLUGIN_ERRORS, Plugin, guarded, note_what_plugins_open
 from inspector.formats.registry import FORMATS
 from inspector.kit.format import Format
-from inspector.system import files
 
 GROUP = "yog_inspect.formats"
-_NOT_ITS_OWN = (f"{os.path.dirname(os.path.dirname(__file__))}/", f"{os.path.dirname(os.__file__)}/importlib/")
 _NAME = re.compile("[a-z][a-z0-9_-]{0,29}")
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from importlib.metadata import EntryPoint
-
-
-class Plugin:
-    """One entry point, with the first thing that went wrong in it."""
-
-    def __init__(self, name: str, package: str) -> None:
-        self.name, self.package = name, package
-        self.format: Format | None = None
-        self.failure: str | None = None
-        self.error: BaseException | None = None
-        self.has_opened = False
-
-    def fail(self, doing: str, error: BaseException) -> None:
-        from traceback import extract_tb
-
-        if self.error is None:
-            frames = (each for each in reversed(extract_tb(error.__traceback__)) if each.filename.endswith(".py"))
-            own = next((each for each in frames if not each.filename.startswith(_NOT_ITS_OWN)), None)
-            place = f", at {own.filename}:{own.lineno}" if own else ""
-            self.failure = f"{doing}: {type(error).__name__}: {error}".removesuffix(": ")[:500] + place
-            self.error = error
-
-    @property
-    def warning(self) -> str | None:
-        return self.failure and f"the plug-in {self.name} (from {self.package}) failed {self.failure}"
-
-
-class _Loaded(NamedTuple):
-    plugins: tuple[Plugin, ...]
-    formats: tuple[Format, ...]
 
 
 def all_formats() -> tuple[Format, ...]:
-    """Return the plug-ins' formats and then ours. Of two that match equally well, the earlier takes the file."""
-    return _load().formats
+    """Return our formats and then the plug-ins'. Of two that match equally well, the earlier takes the file."""
+    return (*FORMATS, *(each.format for each in plugins() if each.format))
 
 
+@cache
 def plugins() -> tuple[Plugin, ...]:
-    return _load().plugins
+    found: list[Plugin] = []
+    for package, entry in _entry_points():
+        plugin = Plugin(entry.name, package)
+        try:
+            taken = {each.name for each in FORMATS} | {each.format.name for each in found if each.format}
+            plugin.format = guarded(_checked(entry.load(), taken), plugin)
+            top = sys.modules[entry.module.partition(".")[0]]
+            plugin.code = list(getattr(top, "__path__", None) or [top.__file__ or ""])
+        except PLUGIN_ERRORS as error:
+            plugin.fail("to load", error)
+        found.append(plugin)
+    if found:
+        note_what_plugins_open()
+    return tuple(found)
 
 
 def plugin_warnings() -> list[str]:
     return [each.warning for each in plugins() if each.warning]
 
 
-@cache
-def _load() -> _Loaded:
-    found: list[Plugin] = []
-    formats: list[Format] = []
-    for entry in _entry_points():
-        from inspector.discovery.plugin_guard import guarded
+def blame(source: str, doing: str, error: BaseException) -> str:
+    """Note that a plug-in's own store or feed raised, and return the cause to report. Our own errors are raised on."""
+    plugin = next((each for each in plugins() if each.format and each.format.name == source), None)
+    if plugin is None:
+        raise error
+    plugin.fail(doing, error)
+    return plugin.as_a_cause
 
-        found.append(plugin := Plugin(entry.name, f"{entry.dist.name} {entry.dist.version}" if entry.dist else "?"))
-        try:
-            plugin.format = _checked(entry.load(), {each.name for each in (*formats, *FORMATS)})
-            formats.append(guarded(plugin.format, plugin))
-        except (Exception, SystemExit) as error:  # noqa: BLE001 - it is reported, and the other formats still read.
-            plugin.fail("to load", error)
-    return _Loaded(tuple(found), (*formats, *FORMATS))
+
+def code_of_plugins() -> list[str]:
+    return [os.path.abspath(path) for each in plugins() for path in each.code]
 
 
 def _checked(offered: object, taken: set[str]) -> Format:
@@ -90,21 +66,11 @@ def _checked(offered: object, taken: set[str]) -> Format:
     return offered
 
 
-def _entry_points() -> Iterator["EntryPoint"]:
-    """`importlib.metadata` takes 28 ms to import, so it is asked only about the packages that name the group."""
+def _entry_points() -> Iterator[tuple[str, EntryPoint]]:
+    """Yield each with its package. `entry_points()` would give up at any package whose list does not parse."""
     seen = set()
-    for folder in sys.path:
-        for name in sorted(files.names_in(folder or ".")):
-            if name.endswith((".dist-info", ".egg-info")) and _names_the_group(path := os.path.join(folder, name)):
-                from importlib.metadata import Distribution
-
-                package = Distribution.at(path)
-                if package.name not in seen:
-                    seen.add(package.name)
-                    yield from package.entry_points.select(group=GROUP)
-
-
-def _names_the_group(package: str) -> bool:
-    with suppress(OSError), open(f"{package}/entry_points.txt", "rb") as file:
-        return f"[{GROUP}]".encode() in file.read()
-    return False
+    for package in distributions():
+        with suppress(TypeError, ValueError, OSError):
+            if (entries := package.entry_points.select(group=GROUP)) and package.name not in seen:
+                seen.add(package.name)
+                yield from ((f"{package.name} {package.version}", entry) for entry in entries)

@@ -1,13 +1,14 @@
 """Finds the conversations under a path."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
+from operator import attrgetter
 
-from inspector.discovery.plugins import all_formats
-from inspector.discovery.recognition import Claim, FileRecogniser
-from inspector.kit.empty_capture import EmptyCapture
-from inspector.kit.feed import Discovery, Place
-from inspector.kit.format import Format
+from inspector.discovery.empty_capture import EmptyCapture
+from inspector.discovery.plugin_guard import PLUGIN_ERRORS
+from inspector.discovery.plugins import blame
+from inspector.discovery.recognition import Claim, FileRecogniser, Recognition
+from inspector.kit.feed import Discovery, Feed, Place
 from inspector.model.problem import Problem
 from inspector.system import files
 from inspector.system.files import Listing
@@ -23,12 +24,17 @@ _OTHER_NAME = f"its name ends in none of {' '.join(_EXTENSIONS)}"
 
 
 class _Folder:
-    def __init__(self, path: str, formats: Sequence[Format], depth: int, above: "_Folder | None" = None) -> None:
+    """`reached_by` is its path by way of the links that the operator named, if there are any."""
+
+    def __init__(
+        self, path: str, recognition: Recognition, depth: int, reached_by: str, above: "_Folder | None" = None
+    ) -> None:
         self.listing = Listing(path)
         self.claim: Claim | None = None
         self.files: dict[str, FileRecogniser] = {}
         self.folders: dict[str, _Folder] = {}
-        self._formats, self._depth, self._above, self._is_stale = formats, depth, above, False
+        self._recognition, self._formats, self._reached_by = recognition, recognition.formats, reached_by
+        self._depth, self._above, self._is_stale = depth, above, False
 
     def refresh(self) -> None:
         if self.claim or not (self.listing.refresh() | self._is_stale):
@@ -44,12 +50,14 @@ class _Folder:
         if self.claim:
             return
         visible = [name for name in sorted(names) if not name.startswith(".") and name not in _SECRETS + _NEVER_ENTERED]
-        for inside in (*(os.path.join(path, name) for name in visible), *self._hidden_places()):
-            if unpacked_name(inside).lower().endswith(_EXTENSIONS):
-                self.files[inside] = known_files.get(inside) or FileRecogniser(inside, self._formats)
+        lead = os.path.join(path, "")
+        for inside in (*(lead + name for name in visible), *self._hidden_places()):
+            reached_by = self._reached_by and self._reached_by + inside.removeprefix(path)
+            if inside.endswith(_EXTENSIONS) or unpacked_name(inside).lower().endswith(_EXTENSIONS):
+                self.files[inside] = known_files.get(inside) or FileRecogniser(inside, self._recognition, reached_by)
             elif inside in known_folders or (self._depth and os.path.isdir(inside) and not _leads_back(inside)):
                 self.folders[inside] = known_folders.get(inside) or _Folder(
-                    inside, self._formats, self._depth - 1, self
+                    inside, self._recognition, self._depth - 1, reached_by, self
                 )
 
     def passed_over(self) -> Iterator[tuple[str, str]]:
@@ -97,26 +105,26 @@ def _leads_back(folder: str) -> bool:
 class PathScanner(Place):
     """A path of any kind, as a place. It need not exist yet."""
 
-    def __init__(
-        self, path: str, sources: Collection[str] = (), depth: int = DEEP, formats: Sequence[Format] = ()
-    ) -> None:
-        self._formats = formats = formats or all_formats()
+    def __init__(self, path: str, recognition: Recognition, sources: Collection[str] = (), depth: int = DEEP) -> None:
         self.path = os.path.realpath(path)
         self.recognised = False
         """Whether anything here is in a format that we know, even a workspace with no conversation yet."""
-        self._as_named, self._sources = os.path.abspath(path), sources
-        self._named = next((Claim(each.name, place) for each in formats if (place := each.open_named(self.path))), None)
-        self._folder = _Folder(self.path, formats, depth)
-        self._file = FileRecogniser(self.path, formats, is_named=True)
+        self._recognition, self._sources = recognition, sources
+        self._reached_by = "" if os.path.abspath(path) == self.path else os.path.abspath(path)
+        named = (Claim(each.name, place) for each in recognition.formats if (place := each.open_named(self.path)))
+        self._named = next(named, None)
+        self._folder = _Folder(self.path, recognition, depth, self._reached_by)
+        self._file = FileRecogniser(self.path, recognition, self._reached_by, is_named=True)
         self._empty_capture = EmptyCapture(self.path)
         self._relatives: dict[str, FileRecogniser] = {}
         self._watched: list[str] = []
+        self._is_too_large = False
 
     def scan(self) -> Iterator[Discovery]:
         watched: list[str] = []
         if self._named:
             watched.append(os.path.dirname(self.path))
-            yield from self._scan_claim(self._named, watched)
+            yield from self._scan_claim(self._named, self.path, watched)
         elif os.path.isdir(self.path):
             yield from self._scan_folders(watched)
         else:
@@ -124,10 +132,20 @@ class PathScanner(Place):
             if not (self._file.problem or self._file.claim):
                 yield self._empty_capture
             paths = self._file.format.relatives(self.path) if self._file.format else ()
-            self._relatives = {path: self._relatives.get(path) or FileRecogniser(path, self._formats) for path in paths}
-            yield from self._scan_files(list(self._relatives.values()), watched)
+            self._relatives = {path: self._relatives.get(path) or self._relative(path) for path in paths}
+            yield from self._scan_files(self._relatives.values(), watched)
             watched += map(os.path.dirname, (self.path, *self._relatives))
         self._watched = watched
+
+    def unrecognised_files(self) -> list[FileRecogniser]:
+        """Return the files in its folders that a scan would have to open, since the cache does not know them."""
+        if self._named or not os.path.isdir(self.path):
+            return []
+        return [file for folder in self._walk() for file in folder.files.values() if not file.recall()]
+
+    def feeds_of(self, file: FileRecogniser) -> list[Feed]:
+        """Recognise one of its files, and return the feeds that are wanted of it."""
+        return [found for found in self._scan_files([file], []) if isinstance(found, Feed)]
 
     def folders(self) -> Iterable[str]:
         return self._watched
@@ -139,36 +157,54 @@ class PathScanner(Place):
         elif os.path.exists(self.path) and not (self.recognised or self._file.problem):
             yield self.path, _why_unrecognised(self.path)
 
-    def _scan_folders(self, watched: list[str]) -> Iterator[Discovery]:
-        folders, found = [self._folder], list[FileRecogniser]()
+    def _relative(self, path: str) -> FileRecogniser:
+        beside = os.path.relpath(path, os.path.dirname(self.path))
+        reached_by = self._reached_by and os.path.normpath(os.path.join(os.path.dirname(self._reached_by), beside))
+        return FileRecogniser(path, self._recognition, reached_by)
+
+    def _walk(self) -> Iterator[_Folder]:
+        self._recognition.cache.searched.add(self.path)
+        folders = [self._folder]
         for folder in folders:
             folder.refresh()
+            yield folder
+            folders += folder.folders.values()
+            self._is_too_large = len(folders) > _MOST_FOLDERS
+            if self._is_too_large:
+                break
+
+    def _scan_folders(self, watched: list[str]) -> Iterator[Discovery]:
+        found, stores = list[FileRecogniser](), []
+        for folder in self._walk():
             yield Problem(folder.listing.folder, folder.listing.problem) if folder.listing.problem else None
-            if not folder.claim:
+            if folder.claim:
+                stores.append((folder.claim, folder.listing.folder))
+            else:
                 watched.append(folder.listing.folder)
                 found += folder.files.values()
-                folders += folder.folders.values()
-            if len(folders) > _MOST_FOLDERS:
-                yield Problem(self.path, f"it has over {_MOST_FOLDERS:,} folders, so not all were searched")
-                break
+        if self._is_too_large:
+            yield Problem(self.path, f"it has over {_MOST_FOLDERS:,} folders, so not all were searched")
         yield from self._scan_files(found, watched)
-        for folder in folders:
-            if folder.claim:
-                yield from self._scan_claim(folder.claim, watched)
+        for claim, path in stores:
+            yield from self._scan_claim(claim, path, watched)
 
-    def _scan_files(self, found: list[FileRecogniser], watched: list[str]) -> Iterator[Discovery]:
-        stamps = {file: files.stamp(file.path) for file in found if file.is_open}
+    def _scan_files(self, found: Iterable[FileRecogniser], watched: list[str]) -> Iterator[Discovery]:
         # The newest come first, since they are what the first screen shows.
-        pending = sorted(stamps, key=lambda file: -stamp.modified_at if (stamp := stamps[file]) else 0)
-        for file in (*pending, *(file for file in found if file not in stamps)):
-            if file in stamps:
-                file.recognise(stamps[file], self._as_named)
-                yield file.problem
+        for file in sorted(found, key=attrgetter("modified_at"), reverse=True):
+            file.recognise()
+            yield file.problem
             if file.claim:
-                yield from self._scan_claim(file.claim, watched)
+                yield from self._scan_claim(file.claim, file.path, watched)
 
-    def _scan_claim(self, claim: Claim, watched: list[str]) -> Iterator[Discovery]:
+    def _scan_claim(self, claim: Claim, path: str, watched: list[str]) -> Iterator[Discovery]:
         self.recognised = True
-        if not self._sources or claim.source in self._sources:
-            yield from claim.place.scan()
+        if self._sources and claim.source not in self._sources:
+            return
+        try:
+            for found in claim.place.scan():
+                if isinstance(found, Feed):
+                    found.source = claim.source
+                yield found
             watched += claim.place.folders()
+        except PLUGIN_ERRORS as error:
+            yield Problem(path, blame(claim.source, "to scan a store", error))

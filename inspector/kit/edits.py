@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from difflib import unified_diff
 from itertools import chain, islice
 
 from msgspec.structs import replace
@@ -98,8 +99,6 @@ def _patch_edits(patch: str) -> Iterator[Edit]:
 
 def _compared(old: str, new: str) -> str:
     """Return one hunk, which has no line numbers because the place in the file is not known."""
-    from difflib import unified_diff
-
     before, after = _lines(old), _lines(new)
     if len(before) * len(after) > _MOST_COMPARISONS:
         return "\n".join(("@@", *(f"-{line}" for line in before), *(f"+{line}" for line in after)))

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntEnum
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple
 
+from inspector.kit.driver_finders import DriverFinder, FileWriter
 from inspector.kit.feed import Place
-from inspector.model.driver import Driver
-from inspector.model.events import Event
+from inspector.model.events import Decoder, Event
 from inspector.model.facts import Commands, Facts
 from inspector.system.json_values import Json
-from inspector.system.probe import Probe
 from inspector.system.typed_json import Fields
 
 
@@ -31,18 +30,7 @@ class FileStart(NamedTuple):
     data: bytes
     records: Sequence[Json]
     reached_by: str = ""
-    """The path that was searched, with its links as the operator named them."""
-
-
-class Decoder(Protocol):
-    """Turns each record into events. It may be started at any record, and any field may hold any type."""
-
-    def decode(self, record: Any, /) -> Iterable[Event]:
-        """The record is a `Json`, unless the `Log` has `fields`."""
-
-
-DriverFinder = Callable[[Probe, str, float], Driver]
-"""Given the probe, a file's path and the time of its last write, says who is driving it."""
+    """The same path by way of the one that was searched, with that one's links as the operator named them."""
 
 
 class Log(NamedTuple):
@@ -50,7 +38,7 @@ class Log(NamedTuple):
 
     decoder: Callable[[], Decoder]
     resume: Callable[[Facts], Commands] = lambda facts: Commands()
-    driver: DriverFinder = Probe.writer
+    driver: DriverFinder = FileWriter()
     """By default it is whoever has the file open for writing, as for a capture."""
     interactive: bool = False
     """A driver that is still there once its turn has ended is waiting for its user."""

@@ -1,88 +1,136 @@
 """A file of JSON records as a feed."""
 
 import os
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+from zlib import crc32
+
+from msgspec.structs import replace
 
 from inspector.builder.record_place import StepRange
-from inspector.kit.feed import Depth, Feed, StepReader, TextReader
+from inspector.kit.driver_finders import DriverFinder, Recipe, recipe_of
+from inspector.kit.feed import Feed, StepReader, TextReader
 from inspector.kit.format import FileStart, Log
-from inspector.kit.log_reader import LogReader
+from inspector.kit.log_reader import LogReader, read_ends
 from inspector.kit.log_text import LogStepReader, LogTextReader, StepInContext
+from inspector.model.digest import Digest
 from inspector.model.driver import NOBODY, Driver, Observation
-from inspector.model.events import About, TitleRank
-from inspector.model.facts import Evidence, Facts
-from inspector.model.step import Step
-from inspector.model.vocabulary import Cause
-from inspector.rules.liveness import with_driver
-from inspector.rules.loops import LOOP_LENGTH
-from inspector.system import files
-from inspector.system.clock import TimeIsUp, never
-from inspector.system.growing import CHUNK, RewrittenError
+from inspector.model.events import About, Event
+from inspector.model.facts import Evidence, Facts, Recorded
+from inspector.model.frozen import Stored
+from inspector.model.step import UNNUMBERED, Step
+from inspector.rules.drivers.liveness import driver_for
+from inspector.system import files, inputs
+from inspector.system.clock import TimeIsUp
+from inspector.system.growing import RewrittenError
+from inspector.system.inputs import Inputs
 from inspector.system.probe import Probe
 from inspector.system.records import is_plain, records_start, unpacked_name
 
-_GLANCE = 64 << 10
-_WIDEST_GLANCE = 16 << 20
-_GLANCED_STEPS = 32
 _COMPARED = 1 << 10
 """Bytes of UTF-8, for which a file may have four times as many."""
 
 
+class OpenedLog(NamedTuple):
+    """What a format made of a file's start, with the files that it looked at to do so."""
+
+    log: Log
+    inputs: Inputs
+
+
+class Outline(Stored, frozen=True):
+    """What a feed needs of its `Log` before reading. The cache holds it, so an unchanged file is not opened at all."""
+
+    driver: Recipe | None
+    interactive: bool
+    series: str | None
+    side_files: tuple[str, ...]
+    has_side_events: bool
+    earlier_files: tuple[str, ...]
+    whole_texts: bool
+    start_size: int
+    start_checksum: int
+
+
+def outline_of(log: Log, file: FileStart) -> Outline:
+    start = file.data[:_COMPARED]
+    return Outline(
+        driver=recipe_of(log.driver),
+        interactive=bool(log.interactive),
+        series=log.series,
+        side_files=tuple(log.side_files),
+        has_side_events=log.side_events is not tuple,
+        earlier_files=tuple(log.earlier_files),
+        whole_texts=bool(log.whole_texts),
+        start_size=len(start),
+        start_checksum=crc32(start),
+    )
+
+
 class LogFeed(Feed):
-    def __init__(self, source: str, log: Log, start: FileStart) -> None:
-        self._source, self._log, self._path = source, log, start.path
-        self.key = log.series or start.path
-        self.precedence = os.path.basename(start.path)
-        self.files = (start.path, *log.side_files)
-        self.whole_texts_in = (*log.earlier_files, start.path) if log.whole_texts else ()
-        self._recognised_by = start.data[:_COMPARED]
-        self._stamp: files.Stamp | None = None
-        self._side_stamps: tuple[files.Stamp | None, ...] = ()
-        self._glanced: object = None
-        self._reader: LogReader | None = None
-        self._facts: list[Facts] = []
+    """`open_log` is called when the `Log` is first needed. It returns None if the file is no longer such a log."""
+
+    _opened: OpenedLog | None = None
+    _reader: LogReader | None = None
+    _recorded: Sequence[Recorded] = ()
+    _glanced: Sequence[Recorded] | None = None
+    _modified_at = 0.0
+
+    def __init__(
+        self, path: str, outline: Outline, find_driver: DriverFinder, open_log: Callable[[], OpenedLog | None]
+    ) -> None:
+        self.path, self._outline, self._find_driver, self._open_log = path, outline, find_driver, open_log
+        self.key = outline.series or path
+        self.precedence = path.rpartition("/")[2]
+        self.files, self.shared_files = (path, *outline.side_files), outline.side_files
+        self.whole_texts_in = (*outline.earlier_files, path) if outline.whole_texts else ()
 
     def observe(self, probe: Probe) -> Observation:
-        stamp = self._stamp = files.stamp(self._path)
+        stamp = files.stamp(self.path)
         if stamp is None:
             return Observation(NOBODY)
-        self._side_stamps = tuple(map(files.stamp, self._log.side_files))
-        driver = self._log.driver(probe, self._path, stamp.modified_at)
-        return Observation(driver, stamp.modified_at, self._path, stamp.size, (stamp, self._side_stamps))
+        self._modified_at, side_stamps = stamp.modified_at, tuple(map(files.stamp, self.shared_files))
+        driver = self._find_driver(probe, self.path, stamp.modified_at)
+        return Observation(driver, stamp.modified_at, self.path, stamp.size, (stamp, side_stamps))
 
-    def read(self, depth: Depth, time_is_up: TimeIsUp) -> bool:
+    def read(self, time_is_up: TimeIsUp) -> bool:
+        self.is_gone = False
         try:
-            if self._reader is None:
-                self.outdated = not records_start(self._path, 4 * _COMPARED + 4).startswith(self._recognised_by)
-                if depth is Depth.GLANCE and self._glance():
-                    return True
-                self._reader = LogReader(self._path, self._log, earlier=True)
-            done = self._reader.read(time_is_up)
+            reader = self._reader = self._reader or self._start_reading()
+            if not reader.read(time_is_up):
+                self.progress = reader.progress
+                return False
+            self._recorded = self._recorded_by(reader)
         except RewrittenError:
-            self._reader, self._facts, self._glanced, self.outdated = None, [], None, True
-            return False
+            self.release()
+            self.outdated = True
+            return self._opened is None  # If it still begins as it did, the next reading goes on with the same log.
         except OSError as error:
-            self._reader = self._glanced = None
-            is_gone = files.status(self._path) is None and isinstance(error, FileNotFoundError)
-            self._facts = [] if is_gone else [self._base()._replace(problem=files.describe(error))]
-            return True
-        if done:
-            self._facts = self._facts_from(self._reader)
-        else:
-            # The steps so far are not the newest, so what was known of the file's end stands meanwhile.
-            known = self._facts or [self._base()._replace(is_read=False)]
-            self._facts = [each._replace(progress=self._reader.progress) for each in known]
-        return done
+            self.release()
+            self.is_gone = files.status(self.path) is None and isinstance(error, FileNotFoundError)
+            self._recorded = () if self.is_gone else (Recorded(replace(self._base(), problem=files.describe(error))),)
+        return True
 
-    def facts(self, driver: Driver) -> Sequence[Facts]:
-        modified_at = self._stamp.modified_at if self._stamp else 0.0
-        # A process that says that it is busy speaks for its own conversation, and not for the children in its file.
-        drivers = chain((driver,), [driver._replace(says_busy=False)] * len(self._facts))
-        return [
-            with_driver(facts, _with_approval(its, facts), modified_at, is_interactive=self._log.interactive)
-            for facts, its in zip(self._facts, drivers, strict=False)
-        ]
+    def recorded(self) -> Sequence[Recorded]:
+        return self._recorded
+
+    def glance(self) -> Sequence[Recorded]:
+        if self._glanced is None:
+            try:
+                ends = read_ends(self.path, self._log)
+                self._glanced = [_newest_only(each) for each in self._recorded_by(ends)[:1]] if ends else ()
+            except OSError:  # `read` meets the same, and says so.
+                self._glanced = ()
+        return self._glanced
+
+    def driver_of(self, digest: Digest, found: Driver) -> Driver:
+        facts = digest.facts
+        if found.says_busy and facts.in_parents_file:
+            found = found._replace(says_busy=False)  # A process says that of its own conversation alone.
+        return driver_for(facts.last_turn, found, self._modified_at, is_interactive=self._outline.interactive)
+
+    def shared_part(self) -> Hashable:
+        return repr(self._side_events()) if self._outline.has_side_events else None
 
     def open_step(self, conversation: str, seq: int, bounded: bool) -> StepReader:
         key = self._reader.builder.key_of(conversation) if self._reader else ""
@@ -91,7 +139,7 @@ class LogFeed(Feed):
             builder = self._reader.builder.conversations.get(key) if self._reader else None
             steps = self._steps_of(conversation)
             if builder is None or seq > len(steps):
-                return StepRange(0, None, None), Evidence(self._path)
+                return StepRange(0, None, None), Evidence(self.path)
             return builder.calls.range_of(seq), Evidence(steps[seq - 1].path, steps[seq - 1].line)
 
         reader = LogStepReader(self._log, key, locate, bounded)
@@ -101,83 +149,60 @@ class LogFeed(Feed):
         return reader
 
     def open_texts(self) -> TextReader:
-        return LogTextReader(self._path, self._log, self._base().id)
+        return LogTextReader(self.path, self._log, self._base().id)
 
     def release(self) -> None:
-        self._reader, self._facts = None, []
+        self._reader, self._recorded, self._glanced, self.progress = None, (), None, 0.0
+
+    @property
+    def _log(self) -> Log:
+        self._opened = self._opened or self._open_log()
+        if self._opened is None:
+            raise RewrittenError(self.path)
+        return self._opened.log
+
+    def _start_reading(self) -> LogReader:
+        start = records_start(self.path, 4 * _COMPARED + 4)[: self._outline.start_size]
+        self.outdated = crc32(start) != self._outline.start_checksum
+        reader = LogReader(self.path, self._log, earlier=True)
+        # Any other file is converted from its start for each step.
+        self.most_steps_apart = 64 if is_plain(self.path) and not self._log.list_key else 0
+        if self._opened and (noted := inputs.active()):
+            noted.add_all(self._opened.inputs)
+        return reader
+
+    def _side_events(self) -> list[Event]:
+        with inputs.unnoted():
+            return list(self._log.side_events())
 
     def _steps_of(self, conversation: str) -> Sequence[Step]:
-        return next((each.steps for each in self._facts if each.id == conversation), ())
-
-    def _glance(self) -> bool:
-        """Read the file's start for who it is and its end for how it stands. Return False if that cannot be done."""
-        stamps = self._stamp, self._side_stamps
-        if self._stamp is None or stamps == self._glanced:
-            return self._stamp is not None
-        if self._log.earlier_files or self._log.list_key or not is_plain(self._path):
-            return False
-        size, window = self._stamp.size, _GLANCE
-        while window <= _WIDEST_GLANCE:
-            whole = size <= 2 * _GLANCE + window
-            reader = LogReader(self._path, self._log)
-            if whole:
-                reader.read(never)
-            else:
-                self._read_ends(reader, size, window)
-            # The first call in the window may have lost its start, so the newest counts only if another precedes it.
-            steps = reader.builder.main.calls.steps()
-            # Steps that repeat all through the window may be a loop that is too long to fit.
-            may_loop = (
-                3 < len(steps) <= LOOP_LENGTH + 1 and steps[1].signature and steps[1].signature == steps[-2].signature
-            )
-            if whole or (len(steps) > 1 and not (may_loop and window < _WIDEST_GLANCE)):
-                self._glanced = stamps
-                self._facts = [
-                    each._replace(steps=each.steps[-_GLANCED_STEPS:], numbered=whole, progress=0.0)
-                    for each in self._facts_from(reader)
-                ]
-                return True
-            window *= 4
-        return False
-
-    def _read_ends(self, reader: LogReader, size: int, window: int) -> None:
-        for end in range(_GLANCE // 8, 2 * _GLANCE + 1, _GLANCE // 8):
-            if reader.builder.main.title.rank < TitleRank.PROMPT:
-                reader.read(never, end)
-        last_lines = files.read_end(self._path, window).partition(b"\n")[2]
-        reader.jump(size - len(last_lines))
-        for at in range(0, len(last_lines), CHUNK):
-            reader.feed(last_lines[at : at + CHUNK])
-        reader.feed_unfinished()
+        return next((each.steps for each in self._recorded if each.facts.id == conversation), ())
 
     def _base(self) -> Facts:
-        name = os.path.basename(self._path)
+        log, name = self._opened and self._opened.log, os.path.basename(self.path)
         return Facts(
-            scope=self._log.scope or self._path,
+            scope=(log and log.scope) or self.path,
             id=os.path.splitext(unpacked_name(name))[0],
-            source=self._source,
+            source=self.source,
             name="",
-            alias="" if self._log.scope else name,
-            path=self._path,
-            project=os.path.dirname(self._path),
-            last_activity_at=self._stamp.modified_at if self._stamp else None,
-            retry_limit=self._log.retry_limit,
-            hides_failures=self._log.hides_failures,
+            alias="" if log and log.scope else name,
+            path=self.path,
+            project=os.path.dirname(self.path),
+            last_activity_at=self._modified_at or None,
+            retry_limit=log and log.retry_limit,
+            hides_failures=bool(log and log.hides_failures),
         )
 
-    def _facts_from(self, reader: LogReader) -> list[Facts]:
+    def _recorded_by(self, reader: LogReader) -> list[Recorded]:
         builder = reader.builder
-        builder.fold(self._log.side_events())
+        builder.fold(self._side_events())
         says_nothing = builder.main.about == About() and not builder.main.skipped and not builder.main.calls.steps()
         # A file that only indexes other sessions is no run. A capture is one from its first byte.
         if says_nothing and self._log.scope and not reader.problem:
             return []
-        main, *children = builder.facts(self._base()._replace(problem=reader.problem))
-        return [main._replace(commands=self._log.resume(main)), *children]
+        main, *children = builder.recorded(replace(self._base(), problem=reader.problem))
+        return [main._replace(facts=replace(main.facts, commands=self._log.resume(main.facts))), *children]
 
 
-def _with_approval(driver: Driver, facts: Facts) -> Driver:
-    """Where the file shows an open request for approval, its driver is waiting for the answer or died waiting."""
-    if not facts.awaits_approval:
-        return driver
-    return driver._replace(asking=Cause.APPROVAL) if driver.present else driver._replace(died_asking=True)
+def _newest_only(recorded: Recorded) -> Recorded:
+    return recorded._replace(steps=(replace(recorded.steps[-1], seq=UNNUMBERED),))

@@ -1,18 +1,24 @@
 """Passes the records of a file through a decoder to a builder."""
 
 import io
+import os
 from collections.abc import Sequence
 
 from inspector.builder.builder import Builder, spoiled_by
 from inspector.kit.format import Log
-from inspector.model.events import Event, Repeated, TurnStarted, Unknown
+from inspector.model.events import Event, Repeated, TitleRank, TurnStarted, Unknown
 from inspector.model.facts import NOT_JSON, UNPARSEABLE
-from inspector.system.clock import TimeIsUp
+from inspector.system import files
+from inspector.system.clock import TimeIsUp, never
+from inspector.system.growing import CHUNK
 from inspector.system.json_values import parse_object
 from inspector.system.lines import Lines
-from inspector.system.records import open_records, split_run_together
+from inspector.system.records import is_plain, open_records, split_run_together
 from inspector.system.typed_json import parser_for
 
+_START_READ = 128 << 10
+_ENDS_READ = (64 << 10, 256 << 10, 1 << 20, 4 << 20, 16 << 20)
+_WORTH_A_GLANCE = 2 << 20
 _Parsed = tuple[object, bytes, int, int, int]
 """A record or None, its line, that line's number, and the offsets of its start and end."""
 
@@ -26,6 +32,7 @@ class LogReader:
         self._parse_line = parser_for(log.fields, keep_text) if log.fields else parse_object
         self.builder = Builder(path, keep_text=keep_text)
         self._line = 0
+        self._is_numbered = True
         self._taken_early = False
         """The last line was taken before its newline came."""
         self._open(start)
@@ -56,7 +63,8 @@ class LogReader:
         return True
 
     def jump(self, offset: int) -> None:
-        """Go on from the start of a later line, with a new decoder."""
+        """Go on from the start of a later line, with a new decoder, and without line numbers."""
+        self._is_numbered = False
         self.builder.forget_calls()
         self._start_at(offset)
 
@@ -83,7 +91,7 @@ class LogReader:
         batch: list[_Parsed] = []
         self._line = self._parse_into(batch, lines, offset, self._line)
         decoded = self._decode(batch)
-        builder, place, keeps_lines = self.builder, self.builder.place, self.file.keeps_lines
+        builder, place, keeps_lines = self.builder, self.builder.place, self.file.keeps_lines and self._is_numbered
         for (_, line, number, start, end), events in zip(batch, decoded, strict=True):
             place.raw, place.start, place.end = line, start, end
             place.line = number if keeps_lines else None
@@ -133,3 +141,24 @@ class LogReader:
     def _start_at(self, offset: int) -> None:
         self._lines, self._line, self._taken_early = Lines(offset), 0, False
         self._decoder = self._log.decoder()
+
+
+def read_ends(path: str, log: Log) -> LogReader | None:
+    """Read a large file's start for who it is, and its end for how it stands. Return None if that cannot be done."""
+    size = os.path.getsize(path)
+    if size < _WORTH_A_GLANCE or log.earlier_files or log.list_key or not is_plain(path):
+        return None
+    for window in (each for each in _ENDS_READ if each + _START_READ < size):
+        reader = LogReader(path, log)
+        for end in range(_START_READ // 16, _START_READ + 1, _START_READ // 16):
+            if reader.builder.main.title.rank < TitleRank.PROMPT:
+                reader.read(never, end)
+        last_lines = files.read_end(path, window).partition(b"\n")[2]
+        reader.jump(size - len(last_lines))
+        for at in range(0, len(last_lines), CHUNK):
+            reader.feed(last_lines[at : at + CHUNK])
+        reader.feed_unfinished()
+        # The first call in the window may have lost its start, so the newest counts only if another precedes it.
+        if len(reader.builder.main.calls.steps()) > 1:
+            return reader
+    return None

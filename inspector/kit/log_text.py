@@ -1,6 +1,7 @@
 """Reads a file's records again for their text, which is not kept while the file is classified."""
 
-from collections.abc import Callable, Iterable
+import errno
+from collections.abc import Callable, Iterator
 
 from inspector.builder.record_place import StepRange
 from inspector.kit.feed import WINDOW, TextReader
@@ -8,8 +9,8 @@ from inspector.kit.format import Log
 from inspector.kit.log_reader import LogReader
 from inspector.model.detail import Detail, Request, StepInFull
 from inspector.model.facts import Evidence
+from inspector.system import files
 from inspector.system.clock import TimeIsUp, at_once, never
-from inspector.system.growing import RewrittenError
 
 _MOST_BYTES = 2 * WINDOW
 
@@ -33,9 +34,9 @@ class LogStepReader:
             if self._reader is None or start != self._start:
                 self._reader, self._start = LogReader(evidence.path, self._log, start, keep_text=True), start
             done = self._reader.read(time_is_up, min(end or limit, limit) if self._bounded else end)
-        except (OSError, RewrittenError):  # The feed sees the same, and says so or starts over.
+        except OSError as error:
             self._reader = None
-            return nothing
+            return nothing._replace(problem=files.describe(error, evidence.path))
         detail, file = self._reader.builder.first_step(self._key)[0], self._reader.file
         if end is not None:
             detail = detail._replace(afterwards=())
@@ -50,8 +51,8 @@ class LogStepReader:
         try:
             reader = LogReader(evidence.path, self._log, inputs, keep_text=True)
             reader.read(never, limit if start is None else min(limit, start))
-        except (OSError, RewrittenError):
-            return Request(problem="its file changed or cannot be read")
+        except OSError as error:
+            return Request(problem=files.describe(error, evidence.path))
         request = self._reader.builder.first_step(self._key)[1] if self._reader else Request()
         return request._replace(news=reader.builder.all_inputs(self._key))
 
@@ -70,7 +71,10 @@ class StepInContext:
             return detail
         texts = self._texts = self._texts or self._open_texts()
         while self._found is None and not texts.done:
-            steps = texts.read(time_is_up)
+            try:
+                steps = list(texts.read(time_is_up))
+            except OSError as error:
+                return detail._replace(problem=files.describe(error))
             self._found = next(
                 (each.detail for each in steps if (each.conversation_id, each.step.seq) == self._wanted), None
             )
@@ -88,12 +92,11 @@ class LogTextReader:
         self._path, self._log, self._main_id = path, log, main_id
         self._reader: LogReader | None = None
 
-    def read(self, time_is_up: TimeIsUp) -> Iterable[StepInFull]:
-        try:
-            self._reader = self._reader or LogReader(self._path, self._log, keep_text=True, earlier=True)
-            # One chunk at a time, so that the text of a huge file is never all in memory.
-            self.done = self._reader.read(at_once)
-        except (OSError, RewrittenError):  # The feed sees the same, and says so or is replaced.
-            self._reader, self.done = None, True
-            return ()
-        return self._reader.builder.texts(self._main_id, at_end=self.done)
+    def read(self, time_is_up: TimeIsUp) -> Iterator[StepInFull]:
+        reader, self._reader, self.done = self._reader, None, True  # After a fault, the next reading starts afresh.
+        reader = reader or LogReader(self._path, self._log, keep_text=True, earlier=True)
+        # One chunk at a time, so that the text of a huge file is never all in memory.
+        self.done, self._reader = reader.read(at_once), reader
+        yield from reader.builder.texts(self._main_id, at_end=self.done)
+        if self.done and reader.problem:
+            raise OSError(errno.EFBIG, reader.problem, self._path)

@@ -1,19 +1,24 @@
 """What happened since the last look, as a sequence of updates that does not depend on when we looked."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from enum import StrEnum, auto
+from operator import attrgetter
 from typing import NamedTuple
 
-from inspector.kit.feed import Depth, StepReader
+from inspector.kit.feed import StepReader
 from inspector.live.monitor import Monitor
 from inspector.live.scheduler import SLICE
-from inspector.model.conversation import Conversation
 from inspector.model.detail import Block, Detail
 from inspector.model.events import Kind
+from inspector.model.judged.assessment import Assessment
 from inspector.model.step import Step
 from inspector.model.tail import Attempt
 from inspector.model.tool import NOT_STARTED, Tool, ToolState
 from inspector.model.vocabulary import Framing
+from inspector.queries.history import History
+from inspector.reading.details import FeedStep
+from inspector.schema.row import Row
 from inspector.system.clock import TimeIsUp
 
 _WAITING = (ToolState.RUNNING, ToolState.QUEUED)
@@ -31,7 +36,7 @@ class UpdateKind(StrEnum):
 
 class Update(NamedTuple):
     what: UpdateKind
-    conversation: Conversation
+    conversation: Row
     step: Step
     block: Block | None = None
     text: str = ""
@@ -53,7 +58,7 @@ class _StepCursor:
         self._tools: dict[str, ToolState] = {}
         self._framing: Framing | None = None
 
-    def advance(self, conversation: Conversation, step: Step, time_is_up: TimeIsUp) -> Iterator[Update]:
+    def advance(self, conversation: Row, step: Step, time_is_up: TimeIsUp) -> Iterator[Update]:
         self.detail = self.reader.read(time_is_up)
         update, tail = Update(UpdateKind.TEXT, conversation, step), step.tail
         blocks, is_read = self.detail.blocks, self.detail.progress == 1
@@ -118,43 +123,40 @@ class _StepCursor:
 class Narrator:
     """Conversations that are there at first start at their newest step, unless `from_start`. Later ones start at 1."""
 
-    def __init__(self, monitor: Monitor, *, from_start: bool) -> None:
+    def __init__(self, history: History, monitor: Monitor, *, from_start: bool) -> None:
         self.behind = False
-        self._monitor, self._from_start = monitor, from_start
+        self._history, self._monitor, self._from_start = history, monitor, from_start
         self._cursors: dict[str, _StepCursor] = {}
         self._told: dict[str, object] = {}
         self._present_at_first: set[str] | None = None
 
-    def narrate(self, tree: Sequence[Conversation]) -> Iterator[Update]:
+    def narrate(self, tree: Sequence[Assessment]) -> Iterator[Update]:
         if self._present_at_first is None:
-            self._present_at_first = set() if self._from_start else {each.key for each in tree if each.steps}
+            self._present_at_first = set() if self._from_start else {each.key for each in tree if each.newest}
         self.behind = False
         # What is over comes first, so that live text ends up last.
         for conversation in sorted(tree, key=lambda each: each.running):
-            if self._told.get(conversation.key) is conversation.facts:
+            if self._told.get(conversation.key) == (conversation.digest, conversation.driver):
                 continue
-            if conversation.facts.housekeeping and not self._from_start and not conversation.is_trouble:
+            if conversation.housekeeping and not self._from_start and not conversation.is_trouble:
                 continue
             yield from self._conversation(conversation, conversation.key in self._present_at_first)
 
-    def _conversation(self, conversation: Conversation, from_newest: bool) -> Iterator[Update]:
-        facts, cursor = conversation.facts, self._cursors.get(conversation.key)
-        if cursor and conversation.steps and conversation.steps[-1].seq < cursor.seq:
+    def _conversation(self, run: Assessment, from_newest: bool) -> Iterator[Update]:
+        tracked, opened, cursor = self._history.owner(run.key), self._history.opened(run), self._cursors.get(run.key)
+        self._monitor.read_steps(tracked)
+        if not opened.is_whole:
+            self.behind = True
+            return
+        if cursor and opened.steps and opened.steps[-1].seq < cursor.seq:
             cursor, from_newest = None, False  # The file was replaced by a shorter one.
-        first = cursor.seq if cursor else conversation.steps[-1].seq if from_newest and conversation.steps else 1
-        steps = [step for step in conversation.steps if step.seq >= first or (cursor is None and not from_newest)]
-        has_gap = bool(steps) and steps[-1].seq - first + 1 != len(steps) and facts.progress < 1
-        if not facts.numbered or not facts.progress or has_gap or not all(step.is_read for step in steps):
-            self._monitor.deepen(self._monitor.inspection.owner(conversation), Depth.WHOLE)
-            if steps:
-                self.behind = True
-                return
-        for step in steps:
+        first = cursor.seq if cursor else opened.steps[-1].seq if from_newest and opened.steps else 0
+        for step in opened.steps[bisect_left(opened.steps, first, key=attrgetter("seq")) :]:
             if cursor is None or cursor.seq != step.seq:
-                reader = self._monitor.inspection.open_step(conversation, step.seq, bounded=False)
-                cursor = self._cursors[conversation.key] = _StepCursor(step.seq, reader)
-            yield from cursor.advance(conversation, step, self._monitor.scheduler.clock.limit(10 * SLICE))
+                reader = FeedStep(tracked, (run.id, step.seq), bounded=False)
+                cursor = self._cursors[run.key] = _StepCursor(step.seq, reader)
+            yield from cursor.advance(opened.row, step, self._monitor.scheduler.clock.limit(10 * SLICE))
             if cursor.detail.progress < 1:
                 self.behind = True
                 return
-        self._told[conversation.key] = facts
+        self._told[run.key] = run.digest, run.driver

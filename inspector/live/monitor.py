@@ -7,10 +7,9 @@ import math
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 
-from inspector.kit.feed import Depth
 from inspector.live.scheduler import Priority, Scheduler, Task
 from inspector.reading.inspection import Inspection
 from inspector.reading.tracked import Tracked
@@ -29,7 +28,7 @@ _RUNNING_FIRST = 1e12
 
 
 class Monitor:
-    """`on_change` is given the feed whose facts changed, or None if feeds came or went.
+    """`on_change` is given the feed whose conversations changed, or None if feeds came or went.
 
     `pace` is the least time between two readings of a feed that is not in focus.
     """
@@ -45,6 +44,7 @@ class Monitor:
         self._watcher = Watcher(lambda paths: self.scheduler.call_soon(partial(self._take_hints, paths)))
         self._readings: dict[Tracked, Task] = {}
         self._behind: set[Tracked] = set()
+        self._with_steps: set[Tracked] = set()
         self._focus_changed_at = -math.inf
         self._to_sweep: list[Tracked] = []
         self._concerned: dict[str, list[Tracked]] = {}
@@ -74,17 +74,26 @@ class Monitor:
     def close(self) -> None:
         self._watcher.close()
 
-    def deepen(self, tracked: Tracked, depth: Depth) -> None:
-        if depth > tracked.depth:
-            tracked.deepen(depth)
-            self._add_to_backlog(tracked)
+    def read_steps(self, tracked: Tracked) -> None:
+        """Have a feed's steps read, and kept up to date."""
+        if tracked not in self._with_steps:
+            self._with_steps.add(tracked)
+            tracked.want_steps()
+            if tracked.behind:
+                self._add_to_backlog(tracked)
 
-    def attend_to(self, tracked: Tracked | None, depth: Depth) -> None:
+    def read_steps_of_only(self, feeds: Collection[Tracked]) -> None:
+        for tracked in self._with_steps.difference(feeds):
+            self._with_steps.remove(tracked)
+            tracked.want_steps(False)
+        for tracked in feeds:
+            self.read_steps(tracked)
+
+    def attend_to(self, tracked: Tracked | None) -> None:
         """Have this feed read first, and as soon as it changes."""
         if tracked is not self.focus:
             self.focus = tracked
             if tracked:
-                tracked.deepen(depth)
                 self._read_soon(tracked)
 
     @property
@@ -152,6 +161,8 @@ class Monitor:
 
     def _tick(self, time_is_up: TimeIsUp) -> bool:
         self.scheduler.ask(self._ticking, after=_TICK)
+        if self.caught_up:
+            self.inspection.cache.flush()
         for path in self.inspection.probe.flipped_locks():
             for tracked in self._concerned.get(path, ()):
                 self._read_soon(tracked)

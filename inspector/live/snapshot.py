@@ -1,21 +1,21 @@
 """What the screen asks the reading thread for, and what it is posted in return."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from inspector.live.search_view import SearchResults
 from inspector.live.views import Raw, Spot, Tab
-from inspector.model.conversation import Conversation
 from inspector.model.cost import Prices
 from inspector.model.detail import Detail, Entry, Request
 from inspector.model.step import Step
-from inspector.model.tokens import NO_TOKENS, Tokens
 from inspector.queries.changes import Changes
+from inspector.queries.filter import EVERYTHING, Filter
+from inspector.queries.opened import Opened
 from inspector.rules.cost import no_prices
-from inspector.rules.errors import Finding
-from inspector.rules.summary import Group, Summary
-from inspector.rules.time_spent import TimeSpent
 from inspector.rules.timeline import Timeline
+from inspector.schema.findings import StepError
+from inspector.schema.row import Row
+from inspector.schema.totals import TimeSpent, Totals
 
 
 class Selection(NamedTuple):
@@ -28,9 +28,10 @@ class Selection(NamedTuple):
     transcript: bool = False
     timeline: bool = False
     changes: bool = False
-    in_view: tuple[str, ...] = ()
-    """The conversations whose rows are on show, and so need their cost."""
-    every_step: bool = False
+    on_list: bool = False
+    """The list of conversations has the cursor."""
+    filter: Filter = EVERYTHING
+    """What the operator has narrowed the list to. The summary, the errors and a search follow it."""
     errors: bool = False
     summary_by: str | None = None
     query: str = ""
@@ -40,47 +41,54 @@ class Selection(NamedTuple):
     reports: int = 0
     """Goes up each time that a post-mortem is asked for."""
 
-    def step_of(self, shown: Conversation | None) -> Step | None:
-        if shown is None or not shown.steps or not shown.facts.numbered:
+    def step_of(self, opened: Opened | None) -> Step | None:
+        if opened is None or not opened.steps:
             return None
-        seq = self.seq if self.key else shown.facts.pointed_at
-        return (shown.step(seq) if seq is not None else None) or shown.steps[-1]
+        seq = self.seq if self.key else opened.pointed_at
+        return (opened.step(seq) if seq is not None else None) or opened.steps[-1]
 
 
 class Snapshot(NamedTuple):
     selection: Selection = Selection()
-    tree: Sequence[Conversation] = ()
+    rows: Sequence[Row] = ()
     now: float = 0.0
-    shown: Conversation | None = None
+    progress: float = 0.0
+    """The share of the wanted reading that is done."""
+    notices: tuple[str, ...] = ()
+    prices: Prices = no_prices
+    shown: Row | None = None
+    # These are of the conversation that is shown.
+    opened: Opened | None = None
+    steps_progress: float = 0.0
+    time_spent: TimeSpent = TimeSpent()
     step: Step | None = None
-    totals: tuple[Tokens, TimeSpent] = (NO_TOKENS, TimeSpent())
     detail: Detail | None = None
     request: Request | None = None
     raw: Raw | None = None
     transcript: tuple[Entry, ...] | None = None
-    findings: Sequence[Finding] | None = None
-    summary: tuple[Summary, Sequence[Group]] | None = None
-    found: SearchResults | None = None
-    report: tuple[int, str] = (0, "")
-    progress: float = 0.0
-    """The share of the wanted reading that is done."""
-    notices: tuple[str, ...] = ()
     timeline: Timeline | None = None
     changes: Changes | None = None
-    prices: Prices = no_prices
-    short_ids: Mapping[str, str] = {}
+    report: tuple[int, str] = (0, "")
+    # These are of all that pass the filter.
+    errors: Sequence[StepError] | None = None
+    summary: Totals | None = None
+    found: SearchResults | None = None
+
+    @property
+    def steps(self) -> Sequence[Step]:
+        return self.opened.steps if self.opened else ()
 
     def ahead_to(self, selection: Selection) -> "Snapshot":
         """Move to the wanted step, with no other's detail, for a key that is typed before the last one's answer."""
         has_moved = (selection.key, selection.seq) != (self.selection.key, self.selection.seq)
         if selection.key is None or self.shown is None or not has_moved:
             return self
-        shown = next((each for each in self.tree if each.key == selection.key), self.shown)
-        step = selection.step_of(shown)
-        if shown is self.shown and step is self.step:
-            return self
-        entries = self.transcript if shown is self.shown else None
-        return self._replace(shown=shown, step=step, detail=None, request=None, raw=None, transcript=entries)
+        shown = next((each for each in self.rows if each.key == selection.key), self.shown)
+        if shown.key != self.shown.key:
+            bare = Snapshot(self.selection, self.rows, self.now, self.progress, self.notices, self.prices, shown)
+            return bare._replace(report=self.report, errors=self.errors, summary=self.summary, found=self.found)
+        step = selection.step_of(self.opened)
+        return self if step is self.step else self._replace(step=step, detail=None, request=None, raw=None)
 
 
 class Reader(Protocol):

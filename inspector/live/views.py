@@ -6,17 +6,20 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from inspector.kit.edits import with_edits
-from inspector.kit.feed import StepReader
 from inspector.live.scheduler import Priority, Scheduler, Task, in_slices
-from inspector.model.conversation import Conversation
 from inspector.model.detail import Detail, Entry, Request
-from inspector.model.facts import Evidence, Facts
+from inspector.model.facts import Evidence
+from inspector.model.judged.assessment import Assessment
 from inspector.model.step import Step
-from inspector.reading.inspection import Inspection
+from inspector.queries.errors import errors_in
+from inspector.queries.history import History
+from inspector.queries.opened import Opened
+from inspector.queries.totals import totals_of
+from inspector.queries.transcript import Transcript
+from inspector.reading.details import FeedStep
 from inspector.reading.raw import Page, Pager, page_of_text
-from inspector.reading.transcript import Transcript
-from inspector.rules.errors import Finding, find_errors
-from inspector.rules.summary import Group, Summary, summarise, summarise_by
+from inspector.schema.findings import StepError
+from inspector.schema.totals import Totals
 from inspector.system.clock import TimeIsUp, never
 
 
@@ -25,8 +28,8 @@ class View:
 
     priority = Priority.VIEW
 
-    def __init__(self, inspection: Inspection, scheduler: Scheduler, on_change: Callable[[], object]) -> None:
-        self._inspection, self._scheduler, self._on_change = inspection, scheduler, on_change
+    def __init__(self, history: History, scheduler: Scheduler, on_change: Callable[[], object]) -> None:
+        self._history, self._scheduler, self._on_change = history, scheduler, on_change
         self._task = Task(self._work, self.priority)
         self._clear()
 
@@ -72,24 +75,25 @@ class StepView(View):
         self.request: Request | None = None
         self.raw: Raw | None = None
         self._subject: object = None
-        self._reader: StepReader | None = None
-        self._shown: Conversation | None = None
+        self._reader: FeedStep | None = None
+        self._shown: Opened | None = None
         self._step: Step | None = None
-        self._read_for: Facts | None = None
+        self._read_for: Opened | None = None
         self._wants_request = False
         self._spot: Spot | None = None
         self._pager: Pager | None = None
         self._paging: Iterator[None] | None = None
 
-    def show(self, shown: Conversation | None, step: Step | None, wants_request: bool, spot: Spot | None) -> None:
-        if shown is None or (step is None and shown.steps) or not shown.facts.progress:
+    def show(self, shown: Opened | None, step: Step | None, wants_request: bool, spot: Spot | None) -> None:
+        if shown is None or (step is None and not shown.is_whole):
             self._clear()
             return
-        subject = self._inspection.owner(shown), shown.key, step and step.seq
+        tracked = self._history.owner(shown.key)
+        subject = tracked, shown.key, step and step.seq
         if subject != self._subject:
             self._clear()
             self._subject, self.detail = subject, Detail(progress=0.0)
-            self._reader = step and self._inspection.open_step(shown, step.seq, bounded=True)
+            self._reader = step and FeedStep(tracked, (shown.row.id, step.seq), bounded=True)
         if spot != self._spot:
             self._paging = self._turn_to(spot) if spot else None
         self._shown, self._step, self._wants_request, self._spot = shown, step, wants_request, spot
@@ -100,13 +104,14 @@ class StepView(View):
         if shown is None or self.detail is None:
             return True
         before = self.detail, self.request, self.raw
-        is_news = shown.facts is not self._read_for or self.detail.progress < 1
+        is_news = not shown.has_same_steps(self._read_for) or self.detail.progress < 1
         if is_news:
-            evidence = shown.judgement and shown.judgement.evidence
-            self._read_for = shown.facts
+            evidence = shown.row.evidence
+            self._read_for = shown
             self.detail = (
                 self._reader.read(time_is_up) if self._reader else Detail(files=(evidence,) if evidence else ())
             )
+            self.detail = self.detail._replace(cut=self.detail.cut or self.detail.problem)
             self.detail = with_edits(step, self.detail) if step else self.detail
             self._paging = self._paging or (self._spot and self._turn_to(self._spot))
         # A request that is caught half written is read again.
@@ -132,7 +137,7 @@ class StepView(View):
         else:
             at = spot.file % max(1, len(paths) + len(stored))
         if at < len(paths):
-            path, line = paths[at]
+            path, line = paths[at].path, paths[at].line
             if self._pager is None or self._pager.path != path:
                 folder = f"{os.path.dirname(self._step.path if self._step else path)}/"
                 name = path.removeprefix(folder) if path.startswith(folder) else os.path.basename(path)
@@ -148,21 +153,21 @@ class TranscriptView(View):
         self.entries: tuple[Entry, ...] | None = None
         self._subject: object = None
         self._transcript: Transcript | None = None
-        self._shown: Conversation | None = None
-        self._built_for: Conversation | None = None
+        self._shown: Opened | None = None
+        self._built_for: Opened | None = None
         self._building: Iterator[None] | None = None
 
-    def show(self, shown: Conversation | None) -> None:
-        subject = shown and (self._inspection.owner(shown), shown.key)
+    def show(self, shown: Opened | None) -> None:
+        subject = shown and (self._history.owner(shown.key), shown.key)
         if subject != self._subject:
             self._clear()
-            self._subject, self._transcript = subject, shown and Transcript(self._inspection.owner(shown).feed)
+            self._subject, self._transcript = subject, shown and Transcript(self._history.owner(shown.key))
         self._shown = shown
         self._ask_if_outdated()
 
     def _ask_if_outdated(self) -> None:
         shown, built_for = self._shown, self._built_for
-        if shown and shown.facts.progress == 1 and (built_for is None or shown.facts is not built_for.facts):
+        if shown and shown.is_whole and not shown.has_same_steps(built_for):
             self._scheduler.ask(self._task, rest=4 if built_for else 0)
 
     def _work(self, time_is_up: TimeIsUp) -> bool:
@@ -179,32 +184,32 @@ class TranscriptView(View):
 
 
 class TotalsView(View):
-    """The errors or the summary of every conversation."""
+    """The errors or the summary of the conversations that pass the screen's filter."""
 
     def _clear(self) -> None:
-        self.findings: Sequence[Finding] | None = None
-        self.summary: tuple[Summary, Sequence[Group]] | None = None
+        self.errors: Sequence[StepError] | None = None
+        self.summary: Totals | None = None
         self._wanted: tuple[bool, str | None] = False, None
-        self._tree: Sequence[Conversation] = ()
+        self._runs: Sequence[Assessment] | None = None
         self.is_current = True
 
-    def show(self, tree: Sequence[Conversation], errors: bool, summary_by: str | None) -> None:
+    def show(self, runs: Sequence[Assessment], errors: bool, summary_by: str | None) -> None:
         is_new = (errors, summary_by) != self._wanted
         if is_new:
             self._clear()
-        if (errors or summary_by) and tree is not self._tree:
-            self._wanted, self._tree, self.is_current = (errors, summary_by), tree, False
+        if (errors or summary_by) and runs != self._runs:
+            self._wanted, self._runs, self.is_current = (errors, summary_by), runs, False
             if is_new:
                 self._work(never)
             else:
                 self._scheduler.ask(self._task, rest=5)
 
     def _work(self, time_is_up: TimeIsUp) -> bool:
-        (errors, summary_by), period, prices = self._wanted, self._inspection.choice.period, self._inspection.prices
+        (errors, summary_by), history = self._wanted, self._history
         if summary_by:
-            self.summary = summarise(self._tree, period, prices), summarise_by(summary_by, self._tree, period, prices)
+            self.summary = totals_of(self._runs or (), history.filter, history.prices, summary_by)
         elif errors:
-            self.findings = tuple(find_errors(self._tree, period))
+            self.errors = tuple(errors_in(self._runs or (), history.filter))
         self.is_current = True
         self._on_change()
         return True

@@ -2,20 +2,17 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from inspector.kit.feed import Depth
 from inspector.live.monitor import Monitor
 from inspector.live.scheduler import Priority, Task
-from inspector.model.conversation import Conversation
-from inspector.reading.inspection import Inspection
+from inspector.model.judged.assessment import Assessment
+from inspector.queries.history import History
 from inspector.reading.tracked import Tracked
-from inspector.rules.out_of_sight import hidden_driver
-from inspector.rules.tree import counted
+from inspector.rules.drivers.out_of_sight import hidden_driver
+from inspector.rules.exit_code import counted
 from inspector.system.clock import TimeIsUp, never
 
 QUIET = 1.0
 """Seconds in which nothing may run before a run counts as over. Hand-overs between drivers leave gaps."""
-GRACE = 2.0
-"""Seconds that a driver which was only just started may take to appear."""
 _REJUDGE = 0.1
 
 
@@ -24,30 +21,29 @@ class RunWaiter:
 
     def __init__(
         self,
-        inspection: Inspection,
+        history: History,
         input_ended: Callable[[], bool] | None,
         *,
         poll: bool,
         grace: float = 0.0,
         timeout: float | None = None,
         pace: float = 0.25,
-        depth: Depth = Depth.NEWEST,
         forever: bool = False,
     ) -> None:
-        self.monitor = Monitor(inspection, self._note_change, poll=poll, pace=pace)
+        self.monitor = Monitor(history.inspection, self._note_change, poll=poll, pace=pace)
         self.running = False
         self.hidden: Mapping[str, str] = {}
         """By conversation, why its driver may be alive out of sight. Each counts as running."""
-        self.lost: Conversation | None = None
+        self.lost: Assessment | None = None
         """One of those that were there, if all have vanished from disk."""
-        self._inspection, self._clock, self._input_ended = inspection, inspection.clock, input_ended
+        self.history, self._clock, self._input_ended = history, history.clock, input_ended
         self._forever = forever
-        self._depth, self._ran_at = depth, self._clock.monotonic()
+        self._ran_at = self._clock.monotonic()
         self._grace_is_over = self._clock.limit(grace)
         self.time_is_up = never if timeout is None else self._clock.limit(timeout)
         self._judging = Task(self._judge, Priority.URGENT)
-        self._tree: Sequence[Conversation] | None = None
-        self._last_seen: Conversation | None = None
+        self._tree: Sequence[Assessment] | None = None
+        self._last_seen: Assessment | None = None
         self._is_read = self._was_read = False
 
     @property
@@ -71,7 +67,7 @@ class RunWaiter:
         """Ask for the next tree at once."""
         self.monitor.scheduler.ask(self._judging)
 
-    def trees(self) -> Iterator[Sequence[Conversation]]:
+    def trees(self) -> Iterator[Sequence[Assessment]]:
         """Yield the tree when it changes, and a few times a second besides. The first is fully read, if time allows."""
         self.monitor.start_watching()
         self.hurry()
@@ -87,11 +83,9 @@ class RunWaiter:
             self.monitor.scheduler.ask(self._judging, rest=1)
 
     def _judge(self, time_is_up: TimeIsUp) -> bool:
-        monitor, inspection = self.monitor, self._inspection
-        tree = self._tree = inspection.tree()
+        monitor, inspection = self.monitor, self.history.inspection
+        tree = self._tree = self.history.judge()
         monitor.scheduler.ask(self._judging, after=max(_REJUDGE, min(1.0, 100 * self._judging.cost)))
-        for each in tree:
-            monitor.deepen(inspection.owner(each), self._depth)
         self._is_read = monitor.caught_up and not any(each.undecided for each in inspection.tracked.values())
         self._was_read = self._was_read or self._is_read
         self.hidden = {} if self._input_ended else self._hidden_drivers(tree)
@@ -99,14 +93,14 @@ class RunWaiter:
         if self.running or was_running or (self._input_ended and not self._input_ended()):
             self._ran_at = self._clock.monotonic()
         # A capture that stayed empty has not vanished.
-        self._last_seen = next((each for each in tree if each.steps), self._last_seen)
+        self._last_seen = next((each for each in tree if each.newest), self._last_seen)
         self.lost = None if tree else self._last_seen
         return True
 
-    def _hidden_drivers(self, tree: Sequence[Conversation]) -> dict[str, str]:
-        now, patience, hidden = self._clock.now(), self._inspection.stalled_after, {}
+    def _hidden_drivers(self, tree: Sequence[Assessment]) -> dict[str, str]:
+        now, patience, hidden = self._clock.now(), self.history.stalled_after, {}
         for each in counted(tree):
-            tracked = self._inspection.owner(each)
+            tracked = self.history.owner(each.key)
             changes, changed_at = tracked.unseen_changes, tracked.observation.modified_at
             # Where no exit code hangs on it, a best reading now is worth more than a surer one later.
             if why := hidden_driver(each, changes, changed_at, now, patience, needs_changes=self._forever):

@@ -1,10 +1,12 @@
 """Money, in US dollars."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from inspector.model.frozen import Frozen
+from inspector.model.frozen import Stored
+from inspector.model.tokens import Counts
 
 DAY = 86_400.0
 PRICE_NAMES = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
@@ -18,20 +20,21 @@ class Basis(StrEnum):
     MIXED = auto()
 
 
-class Cost(NamedTuple):
-    """None is unknown, never zero. With `unpriced_steps`, `usd` is only the part that is known."""
+@dataclass(frozen=True)
+class Cost:
+    """US dollars. None is unknown, never zero. With `unpriced_steps`, `usd` is only the part that is known."""
 
     usd: float | None = None
     basis: Basis | None = None
     unpriced_steps: int = 0
 
 
-class Charge(Frozen, frozen=True, array_like=True):
+class Charge(Stored, frozen=True):
     """One attempt or side call that used tokens. `usd` is the harness's own price for it."""
 
     model: str | None
     at: float | None
-    tokens: tuple[int | None, ...]
+    tokens: Counts
     hour_cache_write: int = 0
     usd: float | None = None
     failed: bool = False
@@ -39,6 +42,21 @@ class Charge(Frozen, frozen=True, array_like=True):
     """It adds up a whole turn's calls, so the size of its prompt says nothing about a tier."""
     is_sum: bool = False
     """It stands for all of a run's calls to the model."""
+
+
+class Spend(Stored, frozen=True):
+    """Some charges of one model, added up by price class. The first fields tell whether one rate serves them all."""
+
+    model: str | None
+    earliest: float | None
+    latest: float | None
+    smallest_prompt: int
+    largest_prompt: int
+    uncached: int
+    output: int
+    cache_read: int
+    cache_write: int
+    hour_cache_write: int
 
 
 class Rates(NamedTuple):
@@ -56,13 +74,14 @@ class PricePeriod(NamedTuple):
     """A model's rates from a date on, for all or some seconds of each UTC day. The last period that holds wins."""
 
     tiers: tuple[Rates, ...]
+    """The highest comes first."""
     since: float = 0.0
     daily_from: float = 0.0
     daily_for: float = DAY
 
 
-Prices = Callable[[str, float | None], Sequence[Rates]]
-"""Gives a model's rates at a moment, with the highest tier first. An unknown model has none."""
+Prices = Callable[[str], Sequence[PricePeriod]]
+"""Gives a model's past and present prices. An unknown model has none."""
 PriceSteps = Sequence[tuple[int, float]]
 """One price's tiers: the size of prompt above which each holds, and its rate."""
 

@@ -1,14 +1,15 @@
 """A step in full, and the entries of a transcript: what is read only when somebody looks."""
 
 from collections.abc import Iterable
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 from inspector.model.edit import Edit
 from inspector.model.events import Kind
 from inspector.model.facts import Evidence
-from inspector.model.role import Role
 from inspector.model.step import Step
 from inspector.model.tool import ToolState
+from inspector.model.vocabulary import Role
 
 
 class Block(NamedTuple):
@@ -70,6 +71,8 @@ class Detail(NamedTuple):
     cut: str | None = None
     """What was left out of a huge step."""
     progress: float = 1.0
+    problem: str | None = None
+    """Why some or all of it could not be read."""
 
 
 class StepInFull(NamedTuple):
@@ -87,3 +90,14 @@ def shown_blocks(step: Step, detail: Detail) -> tuple[Block, ...]:
 def inputs_asked(blocks: Iterable[Block]) -> dict[str, str]:
     """Return the input that the model wrote for each tool, by the tool call's id."""
     return {block.tool_id: block.text for block in blocks if block.kind is Kind.TOOL}
+
+
+class Where(StrEnum):
+    """The part of a step in which a search found a line."""
+
+    PROMPT = auto()
+    TEXT = auto()
+    THINKING = auto()
+    TOOL_INPUT = auto()
+    TOOL_OUTPUT = auto()
+    ERROR = auto()

@@ -28,6 +28,8 @@ class Driver(NamedTuple):
     """It reports that it is at work, even if its file shows a turn that has ended."""
     since: float | None = None
     """When it started, where work older than that cannot be its own."""
+    active_at: float | None = None
+    """When it last wrote, if it is present."""
 
 
 NOBODY = Driver()
@@ -42,4 +44,4 @@ class Observation(NamedTuple):
     """Which file would grow if a call were in flight."""
     size: int = 0
     others: Hashable = None
-    """Stamps of everything else that the facts depend on."""
+    """Stamps of everything else that a reading depends on."""

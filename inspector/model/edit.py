@@ -44,5 +44,6 @@ class Change(NamedTuple):
 
     key: str
     seq: int
+    at: float | None
     edit: Edit
     state: EditState

@@ -1,10 +1,10 @@
 """An error that ended an attempt at a model call."""
 
-from inspector.model.frozen import Frozen
+from inspector.model.frozen import Stored
 from inspector.model.vocabulary import Cause
 
 
-class Error(Frozen, frozen=True):
+class Error(Stored, frozen=True):
     """The attempt failed. `text` is the record verbatim. `hint` is a cause that the format names outright."""
 
     text: str
@@ -37,7 +37,9 @@ class Error(Frozen, frozen=True):
     @property
     def brief(self) -> str:
         """What people see: the status and the message."""
-        message = self.message.strip() or "no message"
-        if self.status is None or message.startswith(str(self.status)):
-            return message
-        return f"{self.status} {message}"
+        return error_brief(self.status, self.message)
+
+
+def error_brief(status: int | None, message: str) -> str:
+    message = message.strip() or "no message"
+    return message if status is None or message.startswith(str(status)) else f"{status} {message}"

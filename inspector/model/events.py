@@ -4,15 +4,15 @@ A decoder turns each record into these events, and the builder folds them into s
 conversation is to be judged.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import Enum, IntEnum, auto
+from typing import Any, Protocol
 
 from inspector.model.edit import Edit
 from inspector.model.frozen import Frozen
-from inspector.model.role import Role
 from inspector.model.tokens import Tokens
 from inspector.model.tool import ToolState
-from inspector.model.vocabulary import Cause
+from inspector.model.vocabulary import Cause, Role
 
 
 class At(Frozen, frozen=True):
@@ -375,3 +375,10 @@ Event = (
     | Doubt
     | Unknown
 )
+
+
+class Decoder(Protocol):
+    """Turns each record into events. It may be started at any record, and any field may hold any type."""
+
+    def decode(self, record: Any, /) -> Iterable[Event]:
+        """The record is a `Json`, unless the `Log` has `fields`."""

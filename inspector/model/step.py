@@ -2,17 +2,19 @@
 
 from typing import final
 
-from inspector.model.cost import Cost
 from inspector.model.error import Error
 from inspector.model.events import RunUsage, SideCall
-from inspector.model.frozen import Frozen
+from inspector.model.frozen import Stored
 from inspector.model.tail import Tail
 from inspector.model.tokens import Tokens, add_tokens
 from inspector.model.vocabulary import Ending, Framing, StopReason
 
+UNNUMBERED = 0
+"""The number of a step that was found at the end of a large file, before the steps above it were counted."""
+
 
 @final
-class Step(Frozen, frozen=True):
+class Step(Stored, frozen=True):
     """One model call and the tools it asked for. Only the steps view sets `in_flight`."""
 
     seq: int
@@ -38,12 +40,9 @@ class Step(Frozen, frozen=True):
     """The tokens of the run that this step ends, where the format has none for each call."""
     dated_by_file: bool = False
     no_response: bool = False
-    is_read: bool = True
     in_flight: bool = False
     blocks_are_whole: bool = False
     """A finished call has all its blocks, so they say whether it asked for tools, whatever its stop reason."""
-    given_cost: Cost | None = None
-    """Another machine priced it."""
 
     @property
     def counted_tokens(self) -> Tokens:

@@ -1,13 +1,13 @@
 """What the classifier makes of one model call."""
 
 from inspector.model.error import Error
-from inspector.model.frozen import Frozen
+from inspector.model.frozen import Stored
 from inspector.model.tokens import NO_TOKENS, Tokens
 from inspector.model.tool import Tool
 from inspector.model.vocabulary import Ending, Framing, StopReason, stop_reason_of
 
 
-class Attempt(Frozen, frozen=True):
+class Attempt(Stored, frozen=True):
     """One try at a call. `framing` is None while it is open."""
 
     number: int
@@ -18,7 +18,7 @@ class Attempt(Frozen, frozen=True):
     hour_cache_write: int = 0
 
 
-class Tail(Frozen, frozen=True):
+class Tail(Stored, frozen=True):
     framing: Framing = Framing.KILLED
     ending: Ending = Ending.UNREAD
     attempts: int = 0

@@ -18,6 +18,8 @@ class Tokens(NamedTuple):
 
 
 NO_TOKENS = Tokens()
+Counts = tuple[int | None, ...]
+"""The fields of `Tokens` as a plain tuple, which is quicker to load."""
 
 
 def add_tokens(counts: Iterable[Iterable[int | None]]) -> Tokens:

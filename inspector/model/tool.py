@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-from inspector.model.frozen import Frozen
+from inspector.model.frozen import Stored
 
 
 class ToolState(StrEnum):
@@ -24,7 +24,7 @@ class ToolState(StrEnum):
 NOT_STARTED = (ToolState.NOT_RUN, ToolState.QUEUED, ToolState.HELD, ToolState.DECLINED)
 
 
-class Tool(Frozen, frozen=True):
+class Tool(Stored, frozen=True):
     """`input` is only the start of the input's JSON. `digest` is a checksum of all of it, where that was read."""
 
     id: str
@@ -38,6 +38,8 @@ class Tool(Frozen, frozen=True):
     result_digest: int | None = None
     inner: bool = False
     """It was called by the tool before it, not by the model."""
+    telling_line: str = ""
+    """The line of its output that best says why it failed."""
 
     @property
     def seconds(self) -> float | None:

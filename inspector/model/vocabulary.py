@@ -1,7 +1,17 @@
 """The words that the screen, the commands, the JSON and the docs share."""
 
-from enum import StrEnum, auto
+from enum import Enum, StrEnum, auto
 from functools import lru_cache
+
+
+class GrowingVocabulary(StrEnum):
+    """Words to which later releases add. One that a newer release on another machine sends is kept as it is."""
+
+    @classmethod
+    def _missing_(cls, value: object) -> "GrowingVocabulary":
+        word = str.__new__(cls, value)
+        word._name_ = word._value_ = str(value)
+        return word
 
 
 class Framing(StrEnum):
@@ -54,7 +64,7 @@ class Verdict(StrEnum):
     FINISHED = auto()
 
 
-class Cause(StrEnum):
+class Cause(GrowingVocabulary):
     """Why a conversation has its verdict."""
 
     STALLED = auto()
@@ -84,6 +94,20 @@ class Cause(StrEnum):
     NO_ANSWER = auto()
 
 
+class Role(Enum):
+    """What an entry of a transcript is."""
+
+    PROMPT = auto()
+    TEXT = auto()
+    THINKING = auto()
+    TOOL_CALL = auto()
+    TOOL_RESULT = auto()
+    CHILD_RESULT = auto()
+    UNDELIVERED = auto()
+    GAP = auto()
+    NOTE = auto()
+
+
 EXIT_CODES = {
     Verdict.FAILED: 1,
     Verdict.KILLED: 3,
@@ -95,6 +119,7 @@ EXIT_CODES = {
 }
 EXIT_USAGE = 2
 EXIT_GATE = 8
+EXIT_BUG = 70
 
 _STOP_WORDS = {
     "endturn": StopReason.END_TURN,
@@ -113,7 +138,6 @@ _STOP_WORDS = {
 }
 
 
-@lru_cache(maxsize=64)
 @lru_cache(maxsize=64)
 def stop_reason_of(word: str | None) -> StopReason | None:
     if word is None:

@@ -5,7 +5,7 @@ A format is a `Format`, whose `open` returns a `Log`, whose `Decoder` turns each
 
 from inspector.kit.commands import operand, option
 from inspector.kit.default_places import expand_home, under_data, under_home
-from inspector.kit.format import Decoder, FileStart, Format, Log, Match
+from inspector.kit.format import FileStart, Format, Log, Match
 from inspector.model.driver import NOBODY, Driver
 from inspector.model.edit import Action, Edit
 from inspector.model.events import (
@@ -22,6 +22,7 @@ from inspector.model.events import (
     Content,
     ContextWindow,
     Damaged,
+    Decoder,
     Doubt,
     Event,
     Housekeeping,
@@ -51,10 +52,9 @@ from inspector.model.events import (
     Usage,
 )
 from inspector.model.facts import Commands, Facts
-from inspector.model.role import Role
 from inspector.model.tokens import NO_TOKENS, Tokens, with_cache_added
 from inspector.model.tool import ToolState
-from inspector.model.vocabulary import Cause
+from inspector.model.vocabulary import Cause, Role
 from inspector.system.probe import Probe
 
 __all__ = [

@@ -8,8 +8,9 @@ from inspector.builder.failures import is_retryable
 from inspector.builder.record_place import StepRange
 from inspector.builder.step_text import BlockJoiner
 from inspector.kit.blocks import inside_tag, untagged
+from inspector.kit.driver_finders import PlainFinder, ProgramInFolder
 from inspector.kit.edits import ACTIONS, whole_file
-from inspector.kit.feed import WINDOW, Depth, Discovery, Feed, FixedTexts, Place, SingleFeed, StepReader, TextReader
+from inspector.kit.feed import WINDOW, Discovery, Feed, FixedTexts, Place, SingleFeed, StepReader, TextReader
 from inspector.kit.genai_parts import (
     CANCELLED,
     contents_of,
@@ -20,9 +21,10 @@ from inspector.kit.genai_parts import (
     tool_state,
 )
 from inspector.model.detail import Detail, Entry, Request, Result, StepInFull
+from inspector.model.digest import Digest
 from inspector.model.driver import Observation
 from inspector.model.error import Error
-from inspector.model.facts import NOT_JSON, Container, Evidence, Hold, Mail, OwnError
+from inspector.model.facts import NOT_JSON, Container, Evidence, Hold, LastTurn, Mail, OwnError, Recorded
 from inspector.model.frozen import Frozen
 from inspector.model.problem import Problem
 from inspector.model.step import Step
@@ -33,12 +35,14 @@ from inspector.model.vocabulary import Framing, StopReason
 from inspector.present import units
 from inspector.present.text import one_line
 from inspector.rules.classifier import PREVIEW, Classifier
-from inspector.rules.liveness import with_driver
+from inspector.rules.drivers.liveness import driver_for
 from inspector.rules.loops import result_digest, signature_of
+from inspector.rules.telling_line import telling_line
 from inspector.system import files
 from inspector.system.clock import TimeIsUp, at_once, never
 from inspector.system.files import Listing, Stamp
 from inspector.system.growing import GrowingFile, RewrittenError
+from inspector.system.inputs import unnoted
 from inspector.system.json_values import read_document
 from inspector.system.lines import Lines
 from inspector.system.records import first_records, open_records, records_start, unpacked_name
@@ -58,8 +62,8 @@ __all__ = [
     "Builder",
     "Classifier",
     "Container",
-    "Depth",
     "Detail",
+    "Digest",
     "Discovery",
     "Entry",
     "Error",
@@ -72,13 +76,17 @@ __all__ = [
     "Frozen",
     "GrowingFile",
     "Hold",
+    "LastTurn",
     "Lines",
     "Listing",
     "Mail",
     "Observation",
     "OwnError",
     "Place",
+    "PlainFinder",
     "Problem",
+    "ProgramInFolder",
+    "Recorded",
     "Request",
     "Result",
     "RewrittenError",
@@ -97,6 +105,7 @@ __all__ = [
     "at_once",
     "contents_of",
     "convert",
+    "driver_for",
     "files",
     "first_records",
     "inside_tag",
@@ -110,12 +119,13 @@ __all__ = [
     "responses_in",
     "result_digest",
     "signature_of",
+    "telling_line",
     "text_of",
     "tool_result",
     "tool_state",
     "units",
+    "unnoted",
     "unpacked_name",
     "untagged",
     "whole_file",
-    "with_driver",
 ]

@@ -1,11 +1,11 @@
 """Cost, waste, context and limits in words."""
 
 from inspector.model.cost import Basis, Cost
-from inspector.model.events import LimitReading
 from inspector.present import units
 from inspector.present.text import one_line
-from inspector.rules.context import Context
-from inspector.rules.waste import Waste
+from inspector.schema.amounts import Limit
+from inspector.schema.row import Context
+from inspector.schema.totals import Waste
 
 _WASTE = (("failed attempt", "on"), ("killed step", "on"), ("repeated step", "in loops, on"))
 
@@ -40,12 +40,12 @@ def cost_in_words(cost: Cost | None, reported_usd: float | None = None) -> str:
 
 def waste_in_words(waste: Waste) -> list[str]:
     parts = []
-    for wasted, (noun, link) in zip(waste, _WASTE, strict=True):
-        if wasted.number and wasted.tokens.total:
+    for wasted, (noun, link) in zip((waste.failed_attempts, waste.killed_steps, waste.loops), _WASTE, strict=True):
+        if wasted.count and wasted.tokens.total:
             spent = f"{units.count(wasted.tokens.total)} tokens" if wasted.cost.usd is None else money(wasted.cost)
-            parts.append(f"{spent} {link} {units.plural(wasted.number, noun)}")
-        elif wasted.number:
-            parts.append(f"{units.plural(wasted.number, noun)} with no recorded tokens")
+            parts.append(f"{spent} {link} {units.plural(wasted.count, noun)}")
+        elif wasted.count:
+            parts.append(f"{units.plural(wasted.count, noun)} with no recorded tokens")
     return parts
 
 
@@ -54,9 +54,10 @@ def context_in_words(context: Context) -> str:
     return f"{units.count(context.prompt)}{window}"
 
 
-def limit_in_words(limit: LimitReading, now: float) -> str:
+def limit_in_words(limit: Limit, now: float) -> str:
     used = "in use" if limit.used is None else f"{limit.used:.0%} used"
     if limit.resets_at is None:
         return f"{one_line(limit.name, 30)} limit {used}"
-    resets = "resets" if limit.resets_at > now else "was reset"
-    return f"{one_line(limit.name, 30)} limit {used}, {resets} {units.clock_time(limit.resets_at, now)}"
+    resets_at = limit.resets_at.timestamp()
+    resets = "resets" if resets_at > now else "was reset"
+    return f"{one_line(limit.name, 30)} limit {used}, {resets} {units.clock_time(resets_at, now)}"

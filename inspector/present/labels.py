@@ -2,24 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from inspector.model.conversation import Conversation
-from inspector.model.cost import Prices
+from inspector.model import tokens
 from inspector.model.detail import Result
 from inspector.model.facts import Evidence
+from inspector.model.judged.standing import Standing
 from inspector.model.step import Step
-from inspector.model.tokens import Tokens
 from inspector.model.tool import Tool, ToolState
-from inspector.model.vocabulary import Cause, Ending, Framing, StopReason, Verdict
+from inspector.model.vocabulary import Cause, Ending, Framing, Verdict
 from inspector.present import units
-from inspector.present.cost_text import money
-from inspector.present.spans import Line, Span, Tone, joined, width, width_of
-from inspector.present.table import Column
+from inspector.present.spans import Span, Tone, width
 from inspector.present.text import one_line, safe
-from inspector.rules.cost import step_cost
-from inspector.rules.errors import Finding
-from inspector.rules.verdict import tool_in
+from inspector.schema import amounts
+from inspector.schema.row import Row
 
 VERDICTS = {
     Verdict.RUNNING: Span("●", Tone.LIVE),
@@ -54,149 +50,62 @@ _SPELLED_OUT = {
     ToolState.NOT_RUN: "never ran",
 }
 _HEADING, _BOLD = re.compile("^#+ "), re.compile(r"(?<![\w/])\*\*(\w[^*]*)\*\*(?![\w/])")
-NOT_READ = Span("◌", Tone.DIM)
-_DASH = [Span(units.UNKNOWN, Tone.DIM)]
+DASH = [Span(units.UNKNOWN, Tone.DIM)]
 
 
 def words(value: str) -> str:
-    return value.replace("_", " ")
+    return one_line(value.replace("_", " "), 40)
 
 
-def verdict_glyph(conversation: Conversation) -> Span:
-    judgement = conversation.judgement
-    if judgement is None:
-        return NOT_READ
-    return Span("●", Tone.WARN) if judgement.cause is Cause.STALLED else VERDICTS[judgement.verdict]
+def verdict_glyph(conversation: Standing) -> Span:
+    return Span("●", Tone.WARN) if conversation.cause is Cause.STALLED else VERDICTS[conversation.verdict]
 
 
-def verdict_word(conversation: Conversation) -> Span:
-    judgement = conversation.judgement
-    if judgement is None:
-        return Span("not read", Tone.DIM)
+def verdict_word(conversation: Standing) -> Span:
     # A stall or a retry loop is worth more than the word `running`.
-    word = judgement.cause if judgement.cause in (Cause.STALLED, Cause.RETRYING) else judgement.verdict
-    return Span(f"{word}{'' if judgement.certain else '?'}", verdict_glyph(conversation).tone)
+    word = conversation.cause if conversation.cause in (Cause.STALLED, Cause.RETRYING) else conversation.verdict
+    return Span(f"{word}{'' if conversation.certain else '?'}", verdict_glyph(conversation).tone)
 
 
-def verdict_label(conversation: Conversation) -> list[Span]:
+def verdict_label(conversation: Standing) -> list[Span]:
     return [verdict_glyph(conversation), Span(" "), verdict_word(conversation)]
 
 
-def trouble_below(conversation: Conversation) -> list[Span]:
+def on_host(name: str, host: str | None) -> str:
+    """Put another machine's name before the name of something there."""
+    return f"{host}: {name}" if host else name
+
+
+def full_name(row: Row, limit: int = 400) -> str:
+    return one_line(on_host(row.full_name, row.host), limit)
+
+
+def trouble_below(conversation: Standing) -> list[Span]:
     count = conversation.trouble_below
     return [Span(f"{count} in trouble below", Tone.BAD)] if count else []
 
 
-def span_of_time(conversation: Conversation, now: float) -> float | None:
-    if conversation.overview:
-        return conversation.overview.seconds
-    started_at = conversation.steps[0].started_at if conversation.steps else None
-    ended_at = now if conversation.running else conversation.facts.last_activity_at
-    if started_at is None or ended_at is None or (ended_at == started_at and conversation.steps[0].ended_at is None):
-        return None
-    return max(0.0, ended_at - started_at)
-
-
-def branches(family: Sequence[Conversation]) -> Iterator[str]:
-    """The lines of the tree that go before each member's name."""
-    left = Counter(each.parent for each in family[1:])
+def branches(family: Sequence[Standing]) -> Iterator[str]:
+    """Yield the lines of the tree that go before each member's name."""
+    left = Counter(each.parent_key for each in family[1:])
     stems: dict[str | None, str] = {}
     for each in family:
-        if each.parent not in stems:
+        if each.parent_key not in stems:
             stems[each.key] = ""
             yield ""
             continue
-        left[each.parent] -= 1
-        stem = stems[each.parent][-16:]
-        stems[each.key] = stem + ("│ " if left[each.parent] else "  ")
-        yield stem + ("├ " if left[each.parent] else "└ ")
-
-
-def step_columns(steps: Sequence[Step]) -> tuple[Column, ...]:
-    turns = bool(steps) and steps[-1].is_turn
-    return (
-        Column("Turn" if turns else "Step", max(4, len(str(steps[-1].seq)) if steps else 0)),
-        Column("At", 9 if steps and steps[-1].dated_by_file else 8, right=True, spare=4),
-        Column("Attempts", 8, right=True, spare=1),
-        Column("Framing", 12),
-        Column("Ending", 12, spare=2),
-        Column("Tokens", 6, right=True, spare=6),
-        Column("Cost", 8, right=True, spare=5),
-        Column("Time", 6, right=True, spare=3),
-        Column("Error or activity", 18),
-    )
-
-
-def step_cells(step: Step, now: float, prices: Prices, of: Conversation | None = None) -> list[Line]:
-    """Make a step's row. That of the conversation's newest step also says what became of the run."""
-    number = [Span(f"{step.seq:03}")]
-    if not step.is_read:
-        return [number, [], [], [NOT_READ, Span(" not read", Tone.DIM)], [], [], [], [], []]
-    newest_of = of if of and of.steps and of.steps[-1] is step else None
-    glyph, tail, fate = step_glyph(step), step.tail, _fate(step, newest_of)
-    is_going_on = step.in_flight or tool_in(step, ToolState.RUNNING)
-    seconds = (
-        int(max(0.0, now - step.started_at)) if is_going_on and step.started_at and now else step.seconds_with_tools
-    )
-    started = f"{'~' if step.dated_by_file and not step.in_flight else ''}{units.time_of_day(step.started_at)}"
-    return [
-        number,
-        _DASH if step.started_at is None else [Span(started, Tone.DIM)],
-        [Span(attempts(step), Tone.WARN if tail.attempts + tail.attempt_open > 1 else Tone.PLAIN)],
-        [
-            Span(
-                f"{glyph.text} {words(step.framing)}{'?' if newest_of and newest_of.doubt else ''}",
-                Tone.DIM if fate else glyph.tone,
-            )
-        ],
-        [fate] if fate else _ending(step),
-        _DASH if tail.tokens.total is None else [Span(units.count(tail.tokens.total))],
-        _DASH if (cost := step_cost(step, prices)).usd is None else [Span(money(cost))],
-        _DASH if seconds is None else [Span(units.duration(seconds))],
-        activity(step),
-    ]
-
-
-def _fate(step: Step, newest_of: Conversation | None) -> Span | None:
-    """Say what happened after a call that completed, where the run did not simply go on or finish."""
-    judgement = newest_of and newest_of.judgement
-    if not step.tail.whole or step.in_flight:
-        return None
-    if judgement and judgement.cause is Cause.BY_OPERATOR:
-        return Span("interrupted", Tone.WARN)
-    if (judgement and judgement.verdict is Verdict.KILLED) or (
-        tool_in(step, ToolState.UNANSWERED) and not step.is_turn
-    ):
-        return Span("then killed", Tone.BAD)
-    if judgement and judgement.verdict is Verdict.WAITING:
-        return Span("now waiting", Tone.WARN)
-    return Span("budget spent", Tone.WARN) if judgement and judgement.cause is Cause.BUDGET else None
+        left[each.parent_key] -= 1
+        stem = stems[each.parent_key][-16:]
+        stems[each.key] = stem + ("│ " if left[each.parent_key] else "  ")
+        yield stem + ("├ " if left[each.parent_key] else "└ ")
 
 
 def step_glyph(step: Step) -> Span:
-    if not step.is_read:
-        return NOT_READ
-    return VERDICTS[Verdict.INCOMPLETE] if step.ending is Ending.OUTPUT_LIMIT else FRAMINGS[step.framing]
+    return outcome_glyph(step.framing, step.ending)
 
 
-def attempts(step: Step) -> str:
-    """Count the attempts that began, an open one included. Where a format hides retries, there may have been more."""
-    begun = step.tail.attempts + (step.tail.attempt_open and not step.tail.retry_announced)
-    if step.attempts_exact:
-        return str(begun) if begun else units.UNKNOWN
-    return f"{begun} seen" if begun else units.UNKNOWN
-
-
-def _ending(step: Step) -> Line:
-    if step.ending is Ending.UNREAD:
-        return _DASH
-    if step.ending is Ending.OUTPUT_LIMIT:
-        return [Span("output limit", Tone.WARN)]
-    odd = step.stop_reason in (StopReason.REFUSAL, StopReason.PAUSE_TURN, StopReason.SILENT)
-    word = step.raw_stop_reason if step.stop_reason is StopReason.SILENT else step.stop_reason
-    # Where no reason is stored, the reply itself is described.
-    reply = "tool call" if step.wants_next_step else "answer" if step.tail.text else "no text"
-    return [Span(one_line(words(word or reply)), Tone.WARN if odd else Tone.PLAIN)]
+def outcome_glyph(framing: Framing, ending: Ending) -> Span:
+    return VERDICTS[Verdict.INCOMPLETE] if ending is Ending.OUTPUT_LIMIT else FRAMINGS[framing]
 
 
 def gist(answer: str) -> str:
@@ -204,34 +113,37 @@ def gist(answer: str) -> str:
     return _BOLD.sub(r"\1", _HEADING.sub("", one_line(answer)))
 
 
-def activity(step: Step) -> list[Span]:
-    tail = step.tail
-    damage = [Span(f"! {one_line(step.damage)}", Tone.WARN)] if step.damage else []
+def activity(step: Step) -> str:
+    """Say in a line what a step's error is, or else what it did."""
+    tail, damage = step.tail, step.damage and f"! {one_line(step.damage)}"
     if step.error:
-        return joined(([Span(one_line(step.error.brief), Tone.BAD)], damage))
+        return " · ".join(filter(None, (one_line(step.error.brief), damage)))
     if step.in_flight and tail.last_error and (tail.error or tail.retry_announced):
-        doing = [Span(f"retrying: {one_line(tail.last_error.brief)}", Tone.WARN)]
+        doing = f"retrying: {one_line(tail.last_error.brief)}"
     elif tail.tools and not (step.is_turn and tail.text):
         doing = _tools_activity(tail.tools)
     elif tail.text:
-        doing = [Span(gist(tail.text))]
+        doing = gist(tail.text)
     elif step.in_flight:
-        doing = [Span("thinking" if tail.thinking else "awaiting the answer", Tone.DIM)]
+        doing = "thinking" if tail.thinking else "awaiting the answer"
     else:
-        doing = [Span("no response" if step.no_response else "no text", Tone.DIM)] if not damage else []
-    return joined((damage, doing))
+        doing = "" if damage else "no response" if step.no_response else "no text"
+    return " · ".join(filter(None, (damage, doing)))
 
 
-def _tools_activity(tools: Sequence[Tool]) -> list[Span]:
-    """The call that most needs seeing, and how many others there are."""
+def _tools_activity(tools: Sequence[Tool]) -> str:
+    """Name the call that most needs seeing, and say how many others there are."""
     usual = (ToolState.OK, ToolState.RETURNED, ToolState.QUEUED)
     tool = next((each for each in tools if each.state is ToolState.RUNNING), None)
     tool = tool or next((each for each in tools if each.state not in usual), tools[0])
-    glyph = [] if tool.state in usual else [TOOL_STATES[tool.state], Span(" ")]
-    if tool.state in _SPELLED_OUT:
-        glyph[1] = Span(f" {_SPELLED_OUT[tool.state]} ", glyph[0].tone)
-    more = [Span(f" +{len(tools) - 1}", Tone.DIM)] if len(tools) > 1 else []
-    return [*glyph, Span(one_line(tool.brief)), *more]
+    mark = "" if tool.state in usual else f"{tool_mark(tool.state).text} "
+    return f"{mark}{one_line(tool.brief)}{f' +{len(tools) - 1}' if len(tools) > 1 else ''}"
+
+
+def tool_mark(state: ToolState) -> Span:
+    """Return a tool's glyph, with words where the glyph alone would not tell."""
+    glyph = TOOL_STATES[state]
+    return Span(f"{glyph.text} {_SPELLED_OUT[state]}", glyph.tone) if state in _SPELLED_OUT else glyph
 
 
 def step_trouble(step: Step) -> str | None:
@@ -244,8 +156,6 @@ def step_trouble(step: Step) -> str | None:
 
 
 def is_problem(step: Step) -> bool:
-    if not step.is_read:
-        return False
     lost = any(tool.state in (ToolState.UNANSWERED, ToolState.FAILED, ToolState.DECLINED) for tool in step.tail.tools)
     return bool(lost or step.damage or step.tail.last_error or step_trouble(step))
 
@@ -261,16 +171,16 @@ def tool_outcome(tool: Tool, result: Result | None = None) -> str:
     return state if tool.seconds is None else f"{state} in {units.duration(tool.seconds)}"
 
 
-def token_counts(tokens: Tokens) -> str:
-    names = ("prompt", "output", "read from cache", "written to cache")
-    known = [f"{count:,} {name}" for count, name in zip(tokens, names, strict=True) if count is not None]
-    return ", ".join(known) or "unknown"
+def token_counts(own: tokens.Tokens | amounts.Tokens) -> str:
+    counts = {"prompt": own.prompt, "output": own.output}
+    counts |= {"read from cache": own.cache_read, "written to cache": own.cache_write}
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count is not None) or "unknown"
 
 
-def skipped_records(tree: Sequence[Conversation]) -> str | None:
+def skipped_records(counts_by_kind: Iterable[Mapping[str, int]]) -> str | None:
     skipped: Counter[str] = Counter()
-    for each in tree:
-        skipped.update(dict(each.facts.skipped))
+    for each in filter(None, counts_by_kind):
+        skipped.update(each)
     kinds = ", ".join(f"{count:,} {one_line(kind)}" for kind, count in skipped.most_common(5))
     return f"{units.plural(skipped.total(), 'unknown record')} skipped: {kinds}" if skipped else None
 
@@ -280,9 +190,9 @@ def command(text: str) -> str:
     return safe(text).replace("\n", "\\n").replace("\t", "\\t")
 
 
-def resume_line(conversation: Conversation, resume: str) -> str:
+def resume_line(row: Row) -> str:
     """Return a resume command after a prompt, which names the host if that is another."""
-    return f"{one_line(conversation.host or '')}$ {command(resume)}"
+    return f"{one_line(row.host or '')}$ {command(row.resume or '')}"
 
 
 def path_end(path: str, cells: int) -> str:
@@ -291,30 +201,9 @@ def path_end(path: str, cells: int) -> str:
     return shown if width(shown) <= cells else f"…{shown[1 - cells :]}" if cells > 4 else ""
 
 
+def project_name(project: str) -> str:
+    return one_line(project.rstrip("/").rpartition("/")[2] or project)
+
+
 def evidence(own: Evidence) -> str:
     return command(f"{own.path}:{own.line}" if own.line else own.path)
-
-
-def finding_cells(finding: Finding) -> list[Line]:
-    glyph = {"recovered": Span("✓", Tone.GOOD), "retrying": Span("●", Tone.WARN), "resumed": Span("✗", Tone.DIM)}
-    mark = glyph.get(finding.standing, FRAMINGS[Framing.FAILED])
-    path = finding.wire["task_path"] if finding.wire else finding.conversation.lineage.task_path
-    return [
-        [Span(one_line(finding.conversation.lineage.title, 120))],
-        [Span(one_line(str(list(path)).replace(" ", ""), 40), Tone.DIM)],
-        [Span(f"{finding.step.seq:03}")] if finding.step else _DASH,
-        [Span(str(finding.attempt))] if finding.attempt else _DASH,
-        [Span(f"{mark.text} {finding.standing}", mark.tone)],
-        [Span(one_line(finding.error.brief, 280))],
-    ]
-
-
-def finding_columns(rows: Sequence[Sequence[Line]]) -> tuple[Column, ...]:
-    return (
-        Column("Conversation", min(60, max((12, *(width_of(row[0]) for row in rows)))), least=20),
-        Column("Task path", max((9, *(width_of(row[1]) for row in rows))), spare=3),
-        Column("Step", max((4, *(width_of(row[2]) for row in rows))), spare=1),
-        Column("Try", 3, right=True, spare=2),
-        Column("Outcome", 11),
-        Column("Error", 24),
-    )

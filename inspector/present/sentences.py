@@ -2,20 +2,17 @@
 
 import shlex
 
-from inspector.model.conversation import Judgement
-from inspector.model.driver import Driver
 from inspector.model.error import Error
-from inspector.model.facts import Commands, Facts
-from inspector.model.step import Step
+from inspector.model.facts import Commands, LastTurn
+from inspector.model.judged.assessment import Assessment, Remedy
+from inspector.model.step import UNNUMBERED, Step
 from inspector.model.tool import ToolState
 from inspector.model.vocabulary import Cause, Verdict
 from inspector.present import units
 from inspector.present.text import one_line
-from inspector.present.warning_text import family_warnings, own_warnings
-from inspector.rules.loops import repeated_failure
-from inspector.rules.steps_view import StepsView, ended_on_results
-from inspector.rules.tree import Wording
-from inspector.rules.verdict import Circumstances, Decision, busy_with, decide, tool_in
+from inspector.rules.remedy import FAILURE_IS_HIDDEN, had_retries_left
+from inspector.rules.steps_view import ended_on_results
+from inspector.rules.verdict import busy_with, tool_in
 
 _FAILURES = {
     Cause.AUTH: "the provider rejected the credentials",
@@ -26,7 +23,6 @@ _FAILURES = {
     Cause.OTHER: "an error was reported",
 }
 
-_FAILURE_IS_HIDDEN = "its file cannot tell a failed call from a kill"
 
 # Each cause's advice, and what to tell the agent where resuming alone would do nothing.
 _ADVICE: dict[Cause | None, tuple[str, str | None]] = {
@@ -54,81 +50,54 @@ _ADVICE: dict[Cause | None, tuple[str, str | None]] = {
 }
 
 
-def judge(facts: Facts, view: StepsView, circumstances: Circumstances) -> Judgement:
-    newest = view.steps[-1] if view.steps else None
-    decision = decide(facts, newest, circumstances)
-    message = _sentence(decision, facts, newest, circumstances.now)
-    if facts.undelivered and decision.cause not in (Cause.UNDELIVERED_MAIL, Cause.STARTING):
-        message += f" Its inbox holds {units.plural(facts.undelivered.waiting, 'undelivered message')}."
-    advice, resume = _advice(decision, facts, newest)
-    doubt = view.doubt or facts.problem
-    if facts.doubt_at_rest and not facts.driver.present:
-        doubt = f"{doubt}, and {facts.doubt_at_rest}" if doubt else facts.doubt_at_rest
-    if _may_have_failed(decision, facts):
-        doubt = f"{_FAILURE_IS_HIDDEN}, and {doubt}" if doubt else _FAILURE_IS_HIDDEN
-    if facts.problem and not (newest and newest.tail.history):
-        message = f"Could not be read, so the verdict is only a guess: {facts.problem}."
-        advice, resume = f"Check {one_line(newest.path if newest else facts.path)}.", None
-    elif doubt:
-        message = f"Probably {message[0].lower()}{message[1:]} Not certain, because {doubt}."
-    answered = (step for step in reversed(view.steps[-100:]) if step.tail.whole)
-    repeated = repeated_failure(tool for step in answered for tool in reversed(step.tail.tools) if not tool.inner)
-    return Judgement(
-        decision.verdict,
-        decision.cause,
-        certain=doubt is None,
-        step=newest.seq if newest and facts.numbered else None,
-        message=message,
-        advice=advice,
-        resume=resume,
-        evidence=decision.evidence,
-        warning=f"The same tool call has failed {repeated[1]} times running: {_quote(repeated[0].brief)}."
-        if repeated
-        else None,
-    )
+def message_of(run: Assessment, now: float) -> str:
+    if run.remedy is Remedy.CHECK_FILE:
+        return f"Could not be read, so the verdict is only a guess: {run.facts.problem}."
+    message, mail = _sentence(run, now), run.facts.last_turn.undelivered
+    if mail and run.cause not in (Cause.UNDELIVERED_MAIL, Cause.STARTING):
+        message += f" Its inbox holds {units.plural(mail.waiting, 'undelivered message')}."
+    if run.doubts:
+        return f"Probably {message[0].lower()}{message[1:]} Not certain, because {', and '.join(run.doubts)}."
+    return message
 
 
-def _may_have_failed(decision: Decision, facts: Facts) -> bool:
-    """Say whether a call that reads as killed may as well have failed without leaving a record."""
-    return facts.hides_failures and decision.cause is Cause.MID_CALL
-
-
-def _sentence(decision: Decision, facts: Facts, newest: Step | None, now: float) -> str:
-    if decision.verdict is Verdict.RUNNING:
-        return _running(decision.cause, facts, newest, now)
-    if decision.cause is Cause.QUESTION:
-        return _question(facts)
-    if decision.cause is Cause.APPROVAL and newest is None:
+def _sentence(run: Assessment, now: float) -> str:
+    facts, turn, newest = run.facts, run.facts.last_turn, run.newest
+    if run.verdict is Verdict.RUNNING:
+        return _running(run, now)
+    if run.cause is Cause.QUESTION:
+        return _question(turn)
+    if run.cause is Cause.APPROVAL and newest is None:
         return "Waiting for an approval."
     if facts.container:
         if facts.container.error:
             return f"Failed: {_error(facts.container.error)}."
         return "Finished with its output." if facts.container.has_output else "Cut off before it had its output."
-    if newest is None and decision.cause is Cause.BUDGET:
+    if newest is None and run.cause is Cause.BUDGET:
         return "Out of budget before its first model call."
-    if newest is None or decision.verdict is Verdict.EMPTY:
-        said = facts.empty_reason or (facts.stderr and facts.stderr[1])
+    if newest is None or run.verdict is Verdict.EMPTY:
+        said = turn.empty_reason or (turn.stderr and turn.stderr[1])
         return f"Ended with no model output: {_quote(said, 400)}." if said else "Ended without making a model call."
-    step = _name(facts, newest)
-    if decision.verdict is Verdict.FAILED and newest.error:
-        return _failed(newest.error, facts, newest)
-    match decision.cause:
+    step = _name(newest)
+    if run.verdict is Verdict.FAILED and newest.error:
+        return _failed(newest.error, newest, facts.retry_limit)
+    match run.cause:
         case Cause.BY_OPERATOR:
             refused = tool_in(newest, ToolState.DECLINED)
             return f"Stopped by an operator in {step}{f', and {_quote(refused.brief)} never ran' if refused else ''}."
         case Cause.NO_RESPONSE:
-            said = f": stderr.log says {_quote(facts.stderr[1])}" if facts.stderr else ", and stderr.log is empty"
+            said = f": stderr.log says {_quote(turn.stderr[1])}" if turn.stderr else ", and stderr.log is empty"
             return f"Ended in {step} before any response arrived{said}."
-        case Cause.MID_CALL if _may_have_failed(decision, facts):
+        case Cause.MID_CALL if FAILURE_IS_HIDDEN in run.doubts:
             return f"Failed or killed in {step}: no answer was recorded."
         case Cause.MID_CALL:
             return _cut_off(step, newest)
-        case Cause.IN_TOOL if facts.driver.died_asking and (tool := tool_in(newest, ToolState.UNANSWERED)):
+        case Cause.IN_TOOL if run.driver.died_asking and (tool := tool_in(newest, ToolState.UNANSWERED)):
             return f"Killed in {step} while it waited for approval, so {_quote(tool.brief)} never ran."
         case Cause.IN_TOOL:
             tool = tool_in(newest, ToolState.UNANSWERED)
-            if facts.question and facts.question.blocks:
-                return f"Killed in {step} while it waited for an answer to {_quote(facts.question.text)}."
+            if turn.question and turn.question.blocks:
+                return f"Killed in {step} while it waited for an answer to {_quote(turn.question.text)}."
             return f"Killed in {step} while a tool ran: {_quote(tool.brief if tool else '')} never returned."
         case Cause.BETWEEN_STEPS:
             return f"Killed after {step}, which asked for tools, before the next step began."
@@ -136,15 +105,15 @@ def _sentence(decision: Decision, facts: Facts, newest: Step | None, now: float)
             return f"Cut short by the output limit in {step}, so the answer is unfinished."
         case Cause.APPROVAL:
             tool = tool_in(newest, ToolState.HELD)
-            what = _quote(tool.brief if tool else (facts.hold and facts.hold.tool) or "a tool")
-            why = f" ({one_line(facts.hold.reason, 160)})" if facts.hold and facts.hold.reason else ""
+            what = _quote(tool.brief if tool else (turn.hold and turn.hold.tool) or "a tool")
+            why = f" ({one_line(turn.hold.reason, 160)})" if turn.hold and turn.hold.reason else ""
             return f"Waiting for approval to run {what}{why}."
         case Cause.BUDGET:
             return f"Out of budget after {step}, with work still to do."
-        case Cause.UNDELIVERED_MAIL if mail := facts.undelivered:
+        case Cause.UNDELIVERED_MAIL if mail := turn.undelivered:
             what = units.plural(mail.waiting, "message")
             return f"Waiting with {what} from {mail.sender} in its inbox, and no driver to deliver mail."
-        case Cause.UNANSWERED_MESSAGE if mail := facts.unanswered:
+        case Cause.UNANSWERED_MESSAGE if mail := turn.unanswered:
             return f"Waiting with a message from {mail.sender} that was delivered but never answered."
         case Cause.REFUSAL:
             return f"Ended in {step} with the model refusing to go on."
@@ -157,8 +126,8 @@ def _sentence(decision: Decision, facts: Facts, newest: Step | None, now: float)
     return f"Finished with an answer in {step}."
 
 
-def _question(facts: Facts) -> str:
-    question = facts.question
+def _question(turn: LastTurn) -> str:
+    question = turn.question
     if question is None or not question.text:
         return "Waiting for the answer to a question, which only its own screen shows."
     options = (
@@ -167,28 +136,30 @@ def _question(facts: Facts) -> str:
     return f"Waiting for an answer to {_quote(question.text, 400)}.{options}"
 
 
-def process_place(driver: Driver) -> str:
+def process_place(pid: int | None, terminal: str | None) -> str:
     """Say where a live process is, such as "pid 4242 on /dev/pts/3"."""
-    on = f" on {one_line(driver.terminal)}" if driver.terminal else ""
-    return f"pid {driver.pid}{on}" if driver.pid else ""
+    if not pid:
+        return ""
+    return f"pid {pid} on {one_line(terminal)}" if terminal else f"pid {pid}"
 
 
-def _running(cause: Cause | None, facts: Facts, newest: Step | None, now: float) -> str:
-    if cause is Cause.STARTING:
+def _running(run: Assessment, now: float) -> str:
+    if run.cause is Cause.STARTING:
         return "Starting: its driver is on its way."
-    doing = _doing(facts, newest)
-    if facts.last_activity_at is None:
+    doing = _doing(run)
+    if run.last_active is None:
         return f"{doing[0].upper()}{doing[1:]}."
-    silence = units.duration(int(max(0.0, now - facts.last_activity_at)))
-    if cause is Cause.STALLED:
+    silence = units.duration(int(max(0.0, now - run.last_active)))
+    if run.cause is Cause.STALLED:
         return f"Stalled: alive but silent for {silence} while {doing}."
     return f"{doing[0].upper()}{doing[1:]}. Last byte {silence} ago."
 
 
-def _doing(facts: Facts, newest: Step | None) -> str:
+def _doing(run: Assessment) -> str:
+    newest = run.newest
     if newest is None:
-        return "running its tasks" if facts.container else "preparing its first model call"
-    step, tail = _name(facts, newest), newest.tail
+        return "running its tasks" if run.facts.container else "preparing its first model call"
+    step, tail = _name(newest), newest.tail
     after = f" after {_error(tail.last_error)}" if tail.last_error else ""
     match busy_with(newest):
         case Cause.RETRYING:
@@ -202,11 +173,11 @@ def _doing(facts: Facts, newest: Step | None) -> str:
     return f"between steps, after {step}"
 
 
-def _failed(error: Error, facts: Facts, newest: Step) -> str:
+def _failed(error: Error, newest: Step, retry_limit: int | None) -> str:
     attempts = newest.tail.attempts
     tries = f" after {attempts} attempts" if attempts > 1 else ""
-    sentence = f"Failed in {_name(facts, newest)}{tries}: {_FAILURES[error.cause]} ({_error(error)})."
-    if facts.retry_limit and error.retryable and not error.resets and attempts < facts.retry_limit:
+    sentence = f"Failed in {_name(newest)}{tries}: {_FAILURES[error.cause]} ({_error(error)})."
+    if had_retries_left(error, attempts, retry_limit):
         sentence += " It had retries left, so it may have been cut while waiting to retry."
     return sentence
 
@@ -226,34 +197,42 @@ def _cut_off(step: str, newest: Step) -> str:
     return f"Killed in {step} before any answer was recorded, and its driver is gone."
 
 
-def _advice(decision: Decision, facts: Facts, newest: Step | None) -> tuple[str | None, str | None]:
-    if decision.cause is Cause.STALLED:
-        driver = f"its driver ({process_place(facts.driver)})" if facts.driver.pid else "its driver"
-        return f"If nothing should take this long, stop {driver} and resume the run.", None
-    place = process_place(facts.driver)
-    if decision.verdict is Verdict.WAITING and place:
-        return f"Answer it in its terminal ({place}).", None
-    if facts.driver.asking:
-        return "Answer it in its terminal.", None
-    if facts.driver.waits_for_user and not facts.parent and decision.verdict is not Verdict.EMPTY:
-        # A second process on a live session would write over the first.
-        advice = "" if decision.cause is None else f"{_ADVICE[decision.cause][0]} "
-        return f"{advice}It is your turn, in its terminal{f' ({place})' if place else ''}.", None
-    if decision.verdict in (Verdict.RUNNING, Verdict.FINISHED):
-        return None, None
-    if facts.container:
-        return "Read any errors here and below, fix what they name, and run it again.", None
-    advice, say = _ADVICE[decision.cause]
-    if decision.cause is Cause.RATE_LIMIT and newest and newest.error and newest.error.resets:
-        advice = f"The limit resets {one_line(newest.error.resets)}. Resume after that."
-    if _may_have_failed(decision, facts):
-        advice = "Look for an error in the output of the command that started it, then resume."
-    if decision.cause is Cause.IN_TOOL and facts.driver.died_asking:
-        advice = "Resume it, and approve or deny the call."
-    if decision.cause is Cause.IN_TOOL and facts.question and facts.question.blocks:
-        advice = "Resume it, and answer."
-    command = _command(facts.commands, say) if decision.verdict is not Verdict.EMPTY else None
-    return advice, command
+def advice_of(run: Assessment) -> str | None:
+    place = process_place(run.pid, run.driver.terminal)
+    where = f" ({place})" if place else ""
+    match run.remedy:
+        case Remedy.CHECK_FILE:
+            return f"Check {one_line(run.newest.path if run.newest else run.facts.path)}."
+        case Remedy.STOP_DRIVER:
+            return f"If nothing should take this long, stop its driver{where} and resume the run."
+        case Remedy.ANSWER:
+            return f"Answer it in its terminal{where}."
+        case Remedy.TAKE_TURN:
+            first = "" if run.cause is None else f"{_ADVICE[run.cause][0]} "
+            return f"{first}It is your turn, in its terminal{where}."
+        case Remedy.RUN_AGAIN:
+            return "Read any errors here and below, fix what they name, and run it again."
+        case Remedy.READ_OUTPUT | Remedy.RESUME:
+            return _advice_for_cause(run)
+    return None
+
+
+def _advice_for_cause(run: Assessment) -> str:
+    error, question = run.newest and run.newest.error, run.facts.last_turn.question
+    if run.cause is Cause.RATE_LIMIT and error and error.resets:
+        return f"The limit resets {one_line(error.resets)}. Resume after that."
+    if FAILURE_IS_HIDDEN in run.doubts:
+        return "Look for an error in the output of the command that started it, then resume."
+    if run.cause is Cause.IN_TOOL and question and question.blocks:
+        return "Resume it, and answer."
+    if run.cause is Cause.IN_TOOL and run.driver.died_asking:
+        return "Resume it, and approve or deny the call."
+    return _ADVICE[run.cause][0]
+
+
+def resume_of(run: Assessment) -> str | None:
+    """Return the shell command that moves the run on."""
+    return _command(run.facts.commands, _ADVICE[run.cause][1]) if run.remedy is Remedy.RESUME else None
 
 
 def _command(commands: Commands, say: str | None) -> str | None:
@@ -263,9 +242,9 @@ def _command(commands: Commands, say: str | None) -> str | None:
     return (f"cd {shlex.quote(commands.folder)} && " if commands.folder else "") + shlex.join(words)
 
 
-def _name(facts: Facts, step: Step) -> str:
+def _name(step: Step) -> str:
     word = "turn" if step.is_turn else "step"
-    return f"{word} {step.seq}" if facts.numbered else f"its last {word}"
+    return f"its last {word}" if step.seq == UNNUMBERED else f"{word} {step.seq}"
 
 
 def _error(error: Error) -> str:
@@ -274,6 +253,3 @@ def _error(error: Error) -> str:
 
 def _quote(text: str, limit: int = 120) -> str:
     return f"“{one_line(text, limit)}”"
-
-
-WORDING = Wording(judge, own_warnings, family_warnings)

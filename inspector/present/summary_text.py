@@ -2,33 +2,39 @@
 
 from collections.abc import Iterator, Sequence
 
-from inspector.model.vocabulary import Framing
+from inspector.model.vocabulary import STOP_REASON_KEYS, Framing, StopReason
 from inspector.present import labels, units
 from inspector.present.cost_text import cost_in_words, limit_in_words, money, waste_in_words
 from inspector.present.spans import Line, Span, Tone, joined, width
 from inspector.present.table import Column, Table
 from inspector.present.text import one_line
-from inspector.rules.summary import Group, Summary, turn_outcomes
-from inspector.rules.time_spent import TimeSpent
+from inspector.schema.totals import TimeSpent, Totals
 
 _COMMONEST = 5
+_USUAL_REASONS = {
+    StopReason.END_TURN: "end_turn",
+    StopReason.MAX_TOKENS: "max_tokens",
+    StopReason.REFUSAL: "refusal",
+    StopReason.PAUSE_TURN: "pause",
+}
+_RARER_REASONS = (StopReason.TOOL_USE, StopReason.STOP_SEQUENCE, StopReason.SILENT, None)
 
 
-def summary_lines(summary: Summary, skipped: str | None, now: float) -> Iterator[tuple[str, Line]]:
-    """Each with its label."""
+def summary_lines(summary: Totals, now: float) -> Iterator[tuple[str, Line]]:
+    """Yield each line with its label."""
     verdicts = [
         [Span(f"{glyph.text} {summary.verdicts[verdict]:,} {verdict}", glyph.tone)]
         for verdict, glyph in labels.VERDICTS.items()
-        if summary.verdicts[verdict]
+        if summary.verdicts.get(verdict)
     ]
-    yield "Conversations", joined(([Span(f"{summary.verdicts.total():,}", Tone.STRONG)], *verdicts))
+    yield "Conversations", joined(([Span(f"{summary.conversations:,}", Tone.STRONG)], *verdicts))
     framings = [
         [Span(f"{glyph.text} {summary.framing[framing]:,} {labels.words(framing)}", glyph.tone)]
         for framing, glyph in labels.FRAMINGS.items()
-        if summary.framing[framing]
+        if summary.framing.get(framing)
     ]
-    copies = [Span(f"{summary.copies:,} more are forks' copies", Tone.DIM)] if summary.copies else []
-    yield "Steps", joined(([Span(f"{summary.framing.total():,}", Tone.STRONG)], *framings, copies))
+    copies = [Span(f"{summary.copied_steps:,} more are forks' copies", Tone.DIM)] if summary.copied_steps else []
+    yield "Steps", joined(([Span(f"{summary.steps:,}", Tone.STRONG)], *framings, copies))
     hidden = [] if summary.attempts_exact else [Span("at least: some formats hide retries", Tone.DIM)]
     retries = [Span(f"{summary.retries:,} {'retry' if summary.retries == 1 else 'retries'}")]
     yield "Attempts", joined(([Span(f"{summary.attempts:,}", Tone.STRONG)], retries, hidden))
@@ -38,19 +44,22 @@ def summary_lines(summary: Summary, skipped: str | None, now: float) -> Iterator
     yield "Cost", [Span(cost_in_words(summary.cost))]
     for at, wasted in enumerate(waste_in_words(summary.waste)):
         yield "" if at else "Wasted", [Span(wasted, Tone.WARN)]
-    for at, (source, limit) in enumerate(summary.limits):
-        yield "" if at else "Plans", [Span(f"{source}: {limit_in_words(limit, now)}")]
-    yield "Time", [Span(time_text(summary.time) or "not recorded")]
-    for at, (error, count) in enumerate(summary.errors.most_common(_COMMONEST)):
-        yield "" if at else "Errors", [Span(f"{count:,} × ", Tone.BAD), Span(one_line(error, 160))]
+    for at, limit in enumerate(summary.limits):
+        yield "" if at else "Plans", [Span(f"{one_line(limit.source)}: {limit_in_words(limit, now)}")]
+    yield "Time", [Span(time_text(summary.seconds) or "not recorded")]
+    for at, each in enumerate(summary.errors[:_COMMONEST]):
+        yield "" if at else "Errors", [Span(f"{each.count:,} × ", Tone.BAD), Span(one_line(each.error, 160))]
     if len(summary.errors) > _COMMONEST:
         yield "", [Span(f"… and {units.plural(len(summary.errors) - _COMMONEST, 'other kind')}", Tone.DIM)]
-    if skipped:
+    if skipped := labels.skipped_records((summary.skipped_kinds,)):
         yield "Records", [Span(skipped, Tone.WARN)]
 
 
-def outcomes_line(summary: Summary) -> Line:
-    return [Span(turn_outcomes(summary.stop_reasons) or "")]
+def outcomes_line(summary: Totals) -> Line:
+    counts = {reason: summary.stopReasons.get(key, 0) for key, reason in STOP_REASON_KEYS.items()}
+    parts = [f"{counts[reason]:,} {word}" for reason, word in _USUAL_REASONS.items()]
+    parts += [f"{counts[reason]:,} {reason or 'none'}" for reason in _RARER_REASONS if counts[reason]]
+    return [Span(f"Turn outcomes: {', '.join(parts)}")]
 
 
 def time_text(time: TimeSpent) -> str:
@@ -58,9 +67,10 @@ def time_text(time: TimeSpent) -> str:
     return ", ".join(f"{units.duration(seconds)} {name}" for seconds, name in parts if seconds is not None)
 
 
-def group_lines(grouping: str, groups: Sequence[Group], room: int | None) -> Iterator[Line]:
+def group_lines(grouping: str, groups: Sequence[Totals], room: int | None) -> Iterator[Line]:
     names = [
-        labels.path_end(group.label, 60) if grouping == "project" else one_line(group.label, 60) for group in groups
+        labels.path_end(label, 60) if grouping == "project" else one_line(label, 60)
+        for label in (group.label or "" for group in groups)
     ]
     numbers = ("Steps", 0), ("Failed", 2), ("Killed", 3), ("Retries", 4), ("Prompt", 0), ("Cached", 6), ("Output", 5)
     columns = [
@@ -71,8 +81,8 @@ def group_lines(grouping: str, groups: Sequence[Group], room: int | None) -> Ite
     ]
     table = Table(columns, room or 200, snug=True)
     yield table.heading()
-    for name, (_, _, summary) in zip(names, groups, strict=True):
-        counts = (summary.framing.total(), summary.framing[Framing.FAILED], summary.framing[Framing.KILLED])
+    for name, summary in zip(names, groups, strict=True):
+        counts = (summary.steps, summary.framing.get(Framing.FAILED, 0), summary.framing.get(Framing.KILLED, 0))
         share = summary.cached_share
         cells = (
             name,
@@ -80,7 +90,7 @@ def group_lines(grouping: str, groups: Sequence[Group], room: int | None) -> Ite
             units.count(summary.tokens.prompt),
             units.UNKNOWN if share is None else f"{share:.0%}",
             units.count(summary.tokens.output),
-            units.duration(summary.time.total),
+            units.duration(summary.seconds.total),
             money(summary.cost),
         )
         yield table.row([[Span(cell)] for cell in cells])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from inspector.model.conversation import Conversation
+from inspector.model.judged.standing import Standing
 from inspector.model.step import Step
 from inspector.model.tool import Tool
 from inspector.model.vocabulary import Framing
@@ -68,8 +68,8 @@ def label_of(row: TimelineRow) -> list[Span]:
             return [Span(f"{step.seq:03} "), labels.step_glyph(step), Span(f" {said}"), *more]
         case Tool() as tool:
             return [Span("    "), labels.TOOL_STATES[tool.state], Span(f" {one_line(tool.brief, 120)}")]
-        case Conversation() as child:
-            return [Span("  └ ", Tone.DIM), labels.verdict_glyph(child), Span(f" {one_line(child.facts.label, 120)}")]
+        case Standing() as child:
+            return [Span("  └ ", Tone.DIM), labels.verdict_glyph(child), Span(f" {one_line(child.label, 120)}")]
     return [Span("waited for the user", Tone.DIM)]
 
 

@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime
 
+from inspector.schema.codec import time_text
+
 UNKNOWN = "–"
 
 
@@ -49,11 +51,18 @@ def time_of_day(moment: float | None) -> str:
     return UNKNOWN if moment is None else f"{datetime.fromtimestamp(moment, UTC).astimezone():%H:%M:%S}"
 
 
-def utc(moment: float | None) -> str | None:
+def short_time(moment: float | None, now: float) -> str:
+    """Write a local time briefly: with its date unless that is today's, and as only a date if it is of another year."""
     if moment is None:
-        return None
-    stamp = datetime.fromtimestamp(moment, UTC)
-    return stamp.isoformat(timespec="milliseconds" if stamp.microsecond else "seconds").replace("+00:00", "Z")
+        return UNKNOWN
+    local, today = (datetime.fromtimestamp(each, UTC).astimezone() for each in (moment, now))
+    if local.date() == today.date():
+        return f"{local:%H:%M}"
+    return f"{local:%m-%d %H:%M}" if local.year == today.year else f"{local:%Y-%m-%d}"
+
+
+def utc(moment: float | None) -> str | None:
+    return None if moment is None else time_text(datetime.fromtimestamp(moment, UTC))
 
 
 def clock_time(moment: float, now: float) -> str:

@@ -1,74 +1,73 @@
 """Puts each warning into words."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
-from inspector.model.conversation import Conversation
-from inspector.model.facts import Evidence, Facts
-from inspector.model.step import Step
-from inspector.model.warning import RunWarning, WarningKind
+from inspector.model.digest import Digest
+from inspector.model.warning import Sign, WarningKind
 from inspector.present import units
 from inspector.present.cost_text import context_in_words, limit_in_words
 from inspector.present.text import one_line
-from inspector.rules.context import context_of
-from inspector.rules.warning_signs import (
-    NEARLY_FULL,
-    denied_tools,
-    has_call_as_text,
-    last_turn,
-    latest_loop,
-    unfinished_children,
-)
+from inspector.schema.amounts import limit_of
+from inspector.schema.row import Context
 
 
-def own_warnings(facts: Facts, steps: Sequence[Step], now: float) -> tuple[RunWarning, ...]:
-    """Return the warnings that a conversation shows by itself."""
-    return tuple(_own_warnings(facts, steps, now)) if steps and not facts.housekeeping else ()
+class Wording(NamedTuple):
+    word: str
+    """What the State column says, in up to 11 characters."""
+    sentence: Callable[[Sign, Digest, float], str]
+    """Is given the sign, the conversation's digest and the present time."""
 
 
-def _own_warnings(facts: Facts, steps: Sequence[Step], now: float) -> Iterator[RunWarning]:
-    turn, newest = last_turn(steps), steps[-1]
-
-    def warning(kind: WarningKind, message: str, step: Step, is_current: bool = True) -> RunWarning:
-        numbered = facts.numbered
-        evidence = Evidence(step.path, step.line if numbered else None)
-        return RunWarning(kind, message, step.seq if numbered else None, evidence, is_current)
-
-    if loop := latest_loop(steps):
-        times = f"{loop.length:,}{'' if facts.progress == 1 else ' or more'}"
-        said = f"{times} steps in a row were empty."
-        if loop.tool:
-            call = one_line(loop.tool.brief, 120)
-            ended = "failed" if loop.tool.went_wrong else "ended"
-            said = f"“{call}” ran {times} times in a row, and {ended} the same way each time."
-        yield warning(WarningKind.LOOP, said, loop.last, loop.last.seq >= turn[0].seq)
-    if denied := denied_tools(facts, turn):
-        step, tool = denied[-1]
-        others = f" and {units.plural(len(denied) - 1, 'earlier call')}" if len(denied) > 1 else ""
-        said = f"In its last turn, permission was refused for “{one_line(tool.brief, 120)}”{others}."
-        yield warning(WarningKind.TOOLS_DENIED, said, step)
-    if not newest.in_flight and has_call_as_text(facts.last_answer):
-        yield warning(
-            WarningKind.TOOL_CALL_AS_TEXT, "Its last answer is a tool call written as text, which never ran.", newest
-        )
-    if facts.context_window and not facts.just_compacted and ((context := context_of(facts)).share or 0) >= NEARLY_FULL:
-        yield warning(
-            WarningKind.CONTEXT_NEARLY_FULL, f"Its context is nearly full: {context_in_words(context)}.", newest
-        )
-    if near := [limit for limit in facts.limits if (limit.used or 0) >= NEARLY_FULL]:
-        said = f"Its plan is near a limit: {'; '.join(limit_in_words(limit, now) for limit in near)}."
-        yield warning(WarningKind.LIMIT_NEAR, said, newest, any((limit.resets_at or now) >= now for limit in near))
+def _call(sign: Sign) -> str:
+    return f"“{one_line(sign.subjects[0], 120)}”"
 
 
-def family_warnings(parent: Conversation, children: Iterable[Conversation]) -> tuple[RunWarning, ...]:
-    unfinished = unfinished_children(parent, children)
-    if not unfinished:
-        return ()
-    names = ", ".join(one_line(each.facts.label, 40) for each in unfinished[:3]) + (
-        ", …" if len(unfinished) > 3 else ""
-    )
-    said = f"It ended while {len(unfinished):,} of its children had not: {names}."
-    step, evidence = (
-        parent.judgement and parent.judgement.step,
-        unfinished[0].judgement and unfinished[0].judgement.evidence,
-    )
-    return (RunWarning(WarningKind.CHILDREN_UNFINISHED, said, step, evidence),)
+def _loop(sign: Sign, digest: Digest, now: float) -> str:
+    if not sign.subjects:
+        return f"{sign.count:,} steps in a row were empty."
+    ended = "failed" if sign.failed else "ended"
+    return f"{_call(sign)} ran {sign.count:,} times in a row, and {ended} the same way each time."
+
+
+def _tools_denied(sign: Sign, digest: Digest, now: float) -> str:
+    others = f" and {units.plural(sign.count - 1, 'earlier call')}" if sign.count > 1 else ""
+    return f"In its last turn, permission was refused for {_call(sign)}{others}."
+
+
+def _tool_call_as_text(sign: Sign, digest: Digest, now: float) -> str:
+    return "Its last answer is a tool call written as text, which never ran."
+
+
+def _children_unfinished(sign: Sign, digest: Digest, now: float) -> str:
+    names = [one_line(name, 40) for name in sign.subjects] + (["…"] if sign.count > len(sign.subjects) else [])
+    return f"It ended while {sign.count:,} of its children had not: {', '.join(names)}."
+
+
+def _context_nearly_full(sign: Sign, digest: Digest, now: float) -> str:
+    context = Context(digest.last_prompt_size, digest.facts.context_window)
+    return f"Its context is nearly full: {context_in_words(context)}."
+
+
+def _limit_near(sign: Sign, digest: Digest, now: float) -> str:
+    near = (limit_of(each, digest.facts.source) for each in digest.facts.limits if each.name in sign.subjects)
+    return f"Its plan is near a limit: {'; '.join(limit_in_words(limit, now) for limit in near)}."
+
+
+def _repeated_failure(sign: Sign, digest: Digest, now: float) -> str:
+    return f"The same tool call has failed {sign.count} times running: {_call(sign)}."
+
+
+WARNINGS: Mapping[str, Wording] = {
+    WarningKind.LOOP: Wording("loop", _loop),
+    WarningKind.TOOLS_DENIED: Wording("tool denied", _tools_denied),
+    WarningKind.TOOL_CALL_AS_TEXT: Wording("text call", _tool_call_as_text),
+    WarningKind.CHILDREN_UNFINISHED: Wording("left early", _children_unfinished),
+    WarningKind.CONTEXT_NEARLY_FULL: Wording("context 90%", _context_nearly_full),
+    WarningKind.LIMIT_NEAR: Wording("near limit", _limit_near),
+    WarningKind.REPEATED_FAILURE: Wording("repeating", _repeated_failure),
+}
+
+
+def sentence_for(sign: Sign, digest: Digest, now: float) -> str:
+    return WARNINGS[sign.kind].sentence(sign, digest, now)

@@ -1,20 +1,14 @@
-"""Looks a model's prices up in genai-prices. Nothing is fetched.
+"""Looks a model's prices up in genai-prices. Nothing is fetched."""
 
-As a program, it answers each line of its input, which is a model's name in JSON, with a line that holds the history.
-"""
-
-import json
 import re
-import sys
 from contextlib import suppress
 from datetime import UTC, datetime, time
-from functools import cache
-from importlib.util import find_spec, module_from_spec
 from typing import Any
+
+from genai_prices.data_snapshot import get_snapshot
 
 from inspector.model.cost import DAY, PRICE_NAMES, PricePeriod, PriceSteps, tiers_of
 
-_PACKAGE = "genai_prices"
 _GATEWAY_PREFIX = re.compile(r".*/|(?:[a-z]+\.){1,2}(?=claude)")
 
 
@@ -23,26 +17,11 @@ def history_of(model: str) -> tuple[PricePeriod, ...]:
     # A gateway puts a provider or a region before the maker's own name for a model.
     for name, provider in ((model, None), (_GATEWAY_PREFIX.sub("", model[:200], 1), None), (model, "openrouter")):
         with suppress(LookupError):
-            prices = _snapshot().find_provider_model(name, None, provider, None)[1].prices
+            prices = get_snapshot().find_provider_model(name, None, provider, None)[1].prices
             if isinstance(prices, list):
                 return tuple(_period(each.prices, each.constraint) for each in prices)
             return (_period(prices, None),)
     return ()
-
-
-@cache
-def _snapshot() -> Any:
-    """Import the price data without the package's `__init__`, whose HTTP client would add 0.1 s to the 0.15."""
-    spec = None if _PACKAGE in sys.modules else find_spec(_PACKAGE)
-    if spec:
-        sys.modules[_PACKAGE] = module_from_spec(spec)
-    try:
-        from genai_prices.data_snapshot import get_snapshot
-
-        return get_snapshot()
-    finally:
-        if spec:  # Whoever imports the package later gets all of it.
-            del sys.modules[_PACKAGE]
 
 
 def _period(prices: Any, constraint: Any) -> PricePeriod:
@@ -64,8 +43,3 @@ def _steps_of(price: Any) -> PriceSteps:
         return []
     higher = [(tier.start, float(tier.price)) for tier in getattr(price, "tiers", ())]
     return [(0, float(getattr(price, "base", price))), *higher]
-
-
-if __name__ == "__main__":
-    for line in sys.stdin:
-        print(json.dumps(history_of(json.loads(line))), flush=True)

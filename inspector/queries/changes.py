@@ -1,19 +1,22 @@
 """Finds the files that a conversation's tools wrote. Only the steps that have a writing tool are read."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from inspector.kit.edits import with_edits
-from inspector.kit.feed import Feed
-from inspector.model.conversation import Conversation
+from inspector.model.detail import Detail
 from inspector.model.edit import Change, EditState
 from inspector.model.step import Step
 from inspector.model.tool import NOT_STARTED, ToolState
-from inspector.reading.inspection import Inspection
-from inspector.system.clock import never
+from inspector.queries.history import History
+from inspector.queries.opened import Opened
+from inspector.reading.details import StepId, read_details
+from inspector.reading.tracked import Tracked
+from inspector.schema import findings
+from inspector.schema.amounts import time_of
+from inspector.schema.row import Row
 
 _STATES = {
     **dict.fromkeys((ToolState.OK, ToolState.RETURNED), EditState.OK),
@@ -29,29 +32,67 @@ class Changes(NamedTuple):
     shell_commands: int = 0
 
 
-def changes_of(inspection: Inspection, conversations: Sequence[Conversation]) -> Changes:
-    found = (changes_in(inspection.owner(each).feed, each, step) for each in conversations for step in each.steps)
-    return Changes(list(chain.from_iterable(found)), shell_commands_in(conversations))
+def changes_of(history: History, conversations: Sequence[Opened]) -> Changes:
+    found: dict[tuple[str, int], list[Change]] = {}
+    for tracked, own in history.by_feed(conversations).items():
+        wanted = [(each, step) for each in own for step in writing_steps(each)]
+        found |= {(key, seq): changes for key, seq, changes in filter(None, read_changes(tracked, wanted))}
+    changes = [
+        change for each in conversations for step in each.steps for change in found.get((each.key, step.seq), ())
+    ]
+    return Changes(changes, shell_commands_in(conversations))
 
 
-def shell_commands_in(conversations: Iterable[Conversation]) -> int:
+def writing_steps(conversation: Opened) -> list[Step]:
+    return [step for step in conversation.steps if any(tool.writes for tool in step.tail.tools)]
+
+
+def read_changes(
+    tracked: Tracked, steps: Iterable[tuple[Opened, Step]]
+) -> Iterator[tuple[str, int, list[Change]] | None]:
+    """Yield each step's changes after its conversation's key and its number, and None at each chance to pause."""
+    wanted: dict[StepId, tuple[Opened, Step]] = {(each.row.id, step.seq): (each, step) for each, step in steps}
+    for found in read_details(tracked, dict.fromkeys(wanted, False)):
+        if found is None:
+            yield None
+        else:
+            conversation, step = wanted[found[0]]
+            yield conversation.key, step.seq, changes_in(conversation, step, found[1])
+
+
+def shell_commands_in(conversations: Iterable[Opened]) -> int:
     tools = (tool for each in conversations for step in each.steps for tool in step.tail.tools)
     return sum(1 for tool in tools if tool.is_shell and not tool.writes and tool.state not in NOT_STARTED)
 
 
-def changes_in(feed: Feed, conversation: Conversation, step: Step) -> list[Change]:
-    writing = [tool for tool in step.tail.tools if tool.writes]
-    if not writing:
-        return []
-    results = dict(with_edits(step, feed.open_step(conversation.facts.id, step.seq, True).read(never)).results)
-    folder = f"{conversation.facts.project.rstrip('/')}/"
+def changes_in(conversation: Opened, step: Step, detail: Detail) -> list[Change]:
+    results, folder = dict(with_edits(step, detail).results), f"{conversation.row.project.rstrip('/')}/"
     return [
         Change(
             conversation.key,
             step.seq,
+            tool.ended_at or tool.started_at or step.ended_at or step.started_at,
             replace(edit, path=edit.path.removeprefix(folder), moved_to=edit.moved_to.removeprefix(folder)),
             _STATES[results[tool.id].state or tool.state],
         )
-        for tool in writing
+        for tool in step.tail.tools
+        if tool.writes
         for edit in results[tool.id].edits
     ]
+
+
+def public_change(conversation: Row, change: Change) -> findings.Change:
+    edit = change.edit
+    return findings.Change(
+        conversation=conversation.id,
+        project=conversation.project,
+        at=time_of(change.at or conversation.last_active),
+        step=change.seq,
+        path=edit.path,
+        state=change.state.value,
+        action=edit.action.value,
+        added=edit.added,
+        removed=edit.removed,
+        diff=edit.diff,
+        moved_to=edit.moved_to or None,
+    )

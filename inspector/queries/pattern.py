@@ -3,12 +3,18 @@
 import re
 from itertools import groupby
 
+import stringzilla
+
 from inspector.model.problem import InspectError
 from inspector.present.text import one_line
 from inspector.system.records import unpacked_chunks
 
 _SPECIAL = frozenset(".^$*+?{}[]\\|()")
-_SHORTEST_FRAGMENT = 2
+_SHORTEST_FRAGMENT, _LONGEST_FRAGMENT = 2, 32
+_CHUNK = 256 << 10
+_EDGE = 4 << 10
+"""A fragment that spans two chunks is this near their edge, even with colour codes between its letters."""
+_COLOUR_IN_JSON = re.compile(rb"\\+u001[bB]\[[0-9;]*[mK]")
 
 
 class Pattern:
@@ -28,32 +34,49 @@ class Pattern:
             )
         except (re.error, RecursionError, OverflowError) as error:
             raise InspectError(f"'{one_line(text, 80)}' is not a regular expression: {error}") from None
-        self._fragment = self._longest_fragment(text) if is_literal else ""
+        self._fragment = self._longest_fragment(text)[:_LONGEST_FRAGMENT] if is_literal else ""
+        self._needle = self._fragment.encode()
+        spellings = {each.encode("utf-16-be")[:2].hex() for each in self._fragment.lower() + self._fragment.upper()}
+        self._escaped_letter = re.compile(rf"\\u(?i:{'|'.join(spellings)})".encode())
         self._lowered = text.lower() if is_literal and text.isascii() else None
 
     def occurs_in(self, text: str) -> bool:
         """Say whether the text may match. For a literal this takes a tenth of the time that ignoring case does."""
         return self._lowered in text.lower() if self._lowered else self.regex.search(text) is not None
 
+    def spans_in(self, line: str) -> list[tuple[int, int]]:
+        return [each.span() for each in self.regex.finditer(line) if each[0]]
+
     def may_be_in(self, path: str) -> bool:
-        """Say False only if no JSON string in the file can hold the pattern, however it is spelled."""
+        """Say False only if no JSON string in the file can hold the pattern, however it is spelled or coloured."""
         if len(self._fragment) < _SHORTEST_FRAGMENT:
             return True
-        needle = self._fragment.encode().lower()
-        spellings = {each.encode("utf-16-be")[:2].hex() for each in self._fragment.lower() + self._fragment.upper()}
-        escaped, carried = re.compile(rf"\\u(?:{'|'.join(spellings)})".encode()), b""
+        carried = b""
         try:
-            for chunk in unpacked_chunks(path):
-                data = chunk.lower()
-                edge, carried = carried + data[: len(needle) + 6], data[-len(needle) - 6 :]
-                if needle in data or needle in edge or escaped.search(data) or escaped.search(edge):
+            for chunk in unpacked_chunks(path, _CHUNK):
+                if self._may_be_among(chunk) or (carried and self._may_be_among(carried + chunk[:_EDGE])):
                     return True
+                carried = chunk[-_EDGE:]
         except OSError:  # The full reading says why.
             return True
         return False
 
+    def _may_be_among(self, data: bytes) -> bool:
+        if self._find(data) >= 0:
+            return True
+        if stringzilla.find(data, b"\\u") < 0:
+            return False
+        if self._escaped_letter.search(data):
+            return True
+        uncoloured, codes = _COLOUR_IN_JSON.subn(b"", data)
+        return codes > 0 and self._find(uncoloured) >= 0
+
+    def _find(self, data: bytes) -> int:
+        find = stringzilla.utf8_uncased_search if self.ignores_case else stringzilla.find
+        return int(find(data, self._needle))
+
     def _longest_fragment(self, text: str) -> str:
-        """Return the longest part that JSON writes as it is or as `\\u`, and whose case `bytes.lower` can undo."""
+        """Return the longest part that JSON writes as it is or as `\\u`, and whose case all searches fold alike."""
 
         def is_stable(each: str) -> bool:
             if each.isascii():

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
+from inspector.discovery.recognition import Recognition
 from inspector.discovery.scanner import DEEP, PathScanner
-from inspector.kit.feed import Depth
 from inspector.kit.format import Format
 from inspector.model.problem import Problem
+from inspector.queries.history import History
 from inspector.reading.inspection import Inspection
-from inspector.reading.once import read_once
 
 
 class PlaceReport(NamedTuple):
@@ -24,21 +24,21 @@ class PlaceReport(NamedTuple):
     """Paths, each with the reason."""
 
 
-def report_on(path: str, sources: Collection[str], depth: int = DEEP) -> PlaceReport:
+def report_on(path: str, recognition: Recognition, sources: Collection[str], depth: int = DEEP) -> PlaceReport:
     try:
         os.stat(path)
     except (FileNotFoundError, NotADirectoryError):
         return PlaceReport(path, False)
     except OSError as error:
         return PlaceReport(path, None, problems=(Problem(path, (error.strerror or "").lower()),))
-    scanner = PathScanner(path, sources, depth)
-    inspection = Inspection([scanner])
-    tree = read_once(inspection, Depth.GLANCE)
+    scanner = PathScanner(path, recognition, sources, depth)
+    inspection = Inspection([scanner], recognition)
+    found = History(inspection, may_fork=True).read()
     return PlaceReport(
         path,
         True,
-        Counter(each.facts.source for each in tree),
-        sum(each.is_finished_housekeeping for each in tree),
+        Counter(each.source for each in found),
+        sum(each.is_finished_housekeeping for each in found),
         inspection.problems,
         tuple(scanner.passed_over()),
     )

@@ -1,112 +1,138 @@
 """Gathers what a post-mortem quotes."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from itertools import islice, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
-from inspector.export.markdown.report import FailedTool, PostMortem
-from inspector.model.conversation import Conversation
-from inspector.model.detail import Detail, shown_blocks
+from inspector.model.cost import Prices
+from inspector.model.detail import Detail, Entry, shown_blocks
+from inspector.model.edit import Change
 from inspector.model.events import Kind
-from inspector.model.role import Role
 from inspector.model.step import Step
-from inspector.model.tool import ToolState
-from inspector.queries.changes import changes_of
-from inspector.reading.inspection import Inspection
-from inspector.reading.once import details_of
-from inspector.reading.transcript import whole_transcript
-from inspector.rules.choice import children_by_parent
-from inspector.rules.context import starts_turn
-from inspector.rules.step_totals import totals_of
-from inspector.rules.timeline import timeline_of
-from inspector.rules.waste import waste_in
-from inspector.system.clock import never
+from inspector.model.tool import Tool, ToolState
+from inspector.model.vocabulary import Role
+from inspector.queries.changes import changes_in, shell_commands_in, writing_steps
+from inspector.queries.errors import errors_in
+from inspector.queries.families import children_by_parent
+from inspector.queries.filter import EVERYTHING
+from inspector.queries.history import History
+from inspector.queries.opened import Opened
+from inspector.queries.steps import Details
+from inspector.queries.totals import totals_of
+from inspector.reading.details import StepId, read_details
+from inspector.rules.timeline import Timeline, timeline_of
+from inspector.rules.turns import starts_turn
+from inspector.schema.findings import StepError
+from inspector.schema.post_mortem import Quotation
+from inspector.schema.totals import Waste
 
-_READ_APART = 3
-_TURNS_TRIED = 20
-"""A turn can begin without a prompt, as after a child's result. This many are read in search of one."""
-
-
-def gather(
-    inspection: Inspection,
-    chosen: Sequence[Conversation],
-    tree: Sequence[Conversation],
-    details: Mapping[str, Mapping[int, Detail]] | None = None,
-) -> list[PostMortem]:
-    """Return the post-mortem of each chosen conversation, whose children are in `tree`."""
-    children = children_by_parent(tree)
-    details = crowded_details(inspection, chosen) if details is None else details
-    return [_gather_one(inspection, each, children[each.key], details.get(each.key, {})) for each in chosen]
+_TURNS_TRIED = 10
+"""A turn can begin without a prompt, as after a child's result. This many at each end are read in search of one."""
 
 
-def crowded_details(inspection: Inspection, chosen: Sequence[Conversation]) -> dict[str, dict[int, Detail]]:
-    """Read once each file that holds many conversations, since each one's newest step is read to the file's end."""
-    crowds = (own for own in inspection.by_feed(chosen).values() if len(own) > _READ_APART)
-    return details_of(inspection, [each for own in crowds for each in own])
+class FailedTool(NamedTuple):
+    seq: int
+    tool: Tool
+    output: str
 
 
-def _gather_one(
-    inspection: Inspection, conversation: Conversation, children: Sequence[Conversation], details: Mapping[int, Detail]
-) -> PostMortem:
-    """`details` holds any steps that were read in full already, by number."""
-    steps, prices = conversation.steps, inspection.prices
-    report = PostMortem(
-        conversation,
-        timeline_of(conversation, children, inspection.clock.now()),
-        *changes_of(inspection, (conversation,)),
-        waste_in((list(totals_of(steps)),), prices),
-        prices,
+class PostMortem(NamedTuple):
+    conversation: Opened
+    timeline: Timeline
+    changes: Sequence[Change]
+    shell_commands: int
+    errors: Sequence[StepError]
+    waste: Waste
+    prices: Prices
+    last_words: Quotation | None
+    logs: tuple[tuple[str, str], ...]
+    first_prompt: Quotation | None
+    latest_prompt: Quotation | None
+    failed_tool: FailedTool | None
+    transcript: Sequence[Entry] | None = None
+
+
+def gather(history: History, chosen: Sequence[Opened]) -> list[PostMortem]:
+    """Return the post-mortem of each chosen conversation. Each feed is read once."""
+    runs, children, reports = (
+        {each.key: each for each in history.everything},
+        children_by_parent(history.everything),
+        {},
     )
-    if not steps:
-        log = conversation.facts.stderr
-        return report._replace(logs=(("its log", log[1]),) if log else ())
-
-    @cache
-    def detail_of(seq: int) -> Detail:
-        return details.get(seq) or inspection.open_step(conversation, seq, bounded=True).read(never)
-
-    if spoke := next((step for step in reversed(steps) if step.tail.text), None):
-        said = "\n\n".join(block.text for block in shown_blocks(spoke, detail_of(spoke.seq)) if block.kind is Kind.TEXT)
-        report = report._replace(last_words=(spoke.seq, said))
-    first_prompt, latest_prompt = _prompts(inspection, conversation, details)
-    return report._replace(
-        logs=detail_of(steps[-1].seq).logs,
-        first_prompt=first_prompt,
-        latest_prompt=latest_prompt,
-        failed_tool=_last_failed_tool(steps, detail_of),
-    )
-
-
-def with_transcript(inspection: Inspection, report: PostMortem) -> PostMortem:
-    return report._replace(transcript=whole_transcript(inspection.owner(report.conversation).feed, report.conversation))
-
-
-def _prompts(
-    inspection: Inspection, conversation: Conversation, details: Mapping[int, Detail]
-) -> tuple[tuple[int, str] | None, tuple[int, str] | None]:
-    """Return the first prompt and the latest, each with its step. They are equal if there is only one."""
-
-    @cache
-    def prompts_of(seq: int) -> list[tuple[int, str]]:
-        if seq in details:
-            news = details[seq].inputs
-        else:
-            reader = inspection.open_step(conversation, seq, bounded=True)
-            reader.read(never)
-            news = reader.request().news
-        return [(seq, entry.text) for entry in news if entry.role is Role.PROMPT and entry.text]
-
-    steps = conversation.steps
-    starts = [steps[0].seq, *(step.seq for before, step in pairwise(steps) if starts_turn(step, before))]
-    first = next((found[0] for found in map(prompts_of, starts[:_TURNS_TRIED]) if found), None)
-    latest = next((found[-1] for found in map(prompts_of, islice(reversed(starts), _TURNS_TRIED)) if found), None)
-    return first, latest
+    for tracked, own in history.by_feed(chosen).items():
+        details: dict[str, dict[int, Detail]] = {each.row.id: {} for each in own}
+        for (whose, seq), detail in filter(None, read_details(tracked, dict(_quoted_steps(own)))):
+            details[whose][seq] = detail
+        for each in own:
+            run, found = runs[each.key], details[each.row.id]
+            prompts = list(_prompts(each.steps, found))
+            reports[each.key] = PostMortem(
+                each,
+                timeline_of(each.steps, list(map(history.row, children[each.key])), history.now),
+                [
+                    change
+                    for step in writing_steps(each)
+                    for change in changes_in(each, step, found.get(step.seq, Detail()))
+                ],
+                shell_commands_in((each,)),
+                list(errors_in((run,))),
+                totals_of((run,), EVERYTHING, history.prices).waste,
+                history.prices,
+                last_words=_last_words(each.steps, found),
+                logs=_logs(each, found),
+                first_prompt=prompts[0] if prompts else None,
+                latest_prompt=prompts[-1] if prompts else None,
+                failed_tool=_failed_tool(each.steps, found),
+            )
+    return [reports[each.key] for each in chosen]
 
 
-def _last_failed_tool(steps: Sequence[Step], detail_of: Callable[[int], Detail]) -> FailedTool | None:
-    for step in reversed(steps):
-        for tool in reversed(step.tail.tools):
-            if tool.state is ToolState.FAILED:
-                result = dict(detail_of(step.seq).results).get(tool.id)
-                return FailedTool(step.seq, tool, result.all_output if result else "")
-    return None
+def _quoted_steps(conversations: Iterable[Opened]) -> Iterator[tuple[StepId, bool]]:
+    """Yield the steps that must be read in full, each with whether its inputs are wanted. Those come last."""
+    for each in conversations:
+        failed = _last_failure(each.steps)
+        quoted = (*writing_steps(each), *each.steps[-1:], _last_speaking(each.steps), failed and failed[0])
+        yield from (((each.row.id, step.seq), False) for step in quoted if step)
+        yield from (((each.row.id, step.seq), True) for step in _outer_turn_starts(each.steps))
+
+
+def _outer_turn_starts(steps: Sequence[Step]) -> list[Step]:
+    starts = [*steps[:1], *(step for before, step in pairwise(steps) if starts_turn(step, before))]
+    return starts[:_TURNS_TRIED] + starts[_TURNS_TRIED:][-_TURNS_TRIED:]
+
+
+def _prompts(steps: Sequence[Step], details: Details) -> Iterator[Quotation]:
+    for step in _outer_turn_starts(steps):
+        inputs = details.get(step.seq, Detail()).inputs
+        yield from (Quotation(step.seq, entry.text) for entry in inputs if entry.role is Role.PROMPT and entry.text)
+
+
+def _last_speaking(steps: Sequence[Step]) -> Step | None:
+    return next((step for step in reversed(steps) if step.tail.text), None)
+
+
+def _last_words(steps: Sequence[Step], details: Details) -> Quotation | None:
+    if (step := _last_speaking(steps)) is None:
+        return None
+    blocks = shown_blocks(step, details.get(step.seq, Detail()))
+    return Quotation(step.seq, "\n\n".join(block.text for block in blocks if block.kind is Kind.TEXT))
+
+
+def _logs(conversation: Opened, details: Details) -> tuple[tuple[str, str], ...]:
+    if conversation.steps:
+        return details.get(conversation.steps[-1].seq, Detail()).logs
+    log = conversation.facts.last_turn.stderr
+    return (("its log", log[1]),) if log else ()
+
+
+def _last_failure(steps: Sequence[Step]) -> tuple[Step, Tool] | None:
+    tools = ((step, tool) for step in reversed(steps) for tool in reversed(step.tail.tools))
+    return next((each for each in tools if each[1].state is ToolState.FAILED), None)
+
+
+def _failed_tool(steps: Sequence[Step], details: Details) -> FailedTool | None:
+    if (failed := _last_failure(steps)) is None:
+        return None
+    step, tool = failed
+    result = dict(details.get(step.seq, Detail()).results).get(tool.id)
+    return FailedTool(step.seq, tool, result.all_output if result else "")

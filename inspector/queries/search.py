@@ -1,36 +1,55 @@
 """Looks for a pattern in every step: prompts, text, thinking, tool input and output, and errors."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
-from operator import attrgetter
 
-from inspector.kit.feed import Depth, Feed, every_step
-from inspector.model.detail import Detail, Entry, shown_blocks
+from inspector.kit.feed import Feed, every_step
+from inspector.model.detail import Detail, Entry, Where, shown_blocks
 from inspector.model.events import Kind
-from inspector.model.facts import Facts
-from inspector.model.match import Found, Where
-from inspector.model.role import Role
+from inspector.model.judged.assessment import Assessment
 from inspector.model.step import Step
+from inspector.model.vocabulary import Role
 from inspector.present.text import uncoloured
+from inspector.queries.filter import EVERYTHING, Filter
+from inspector.queries.history import History
 from inspector.queries.pattern import Pattern
-from inspector.reading.inspection import Inspection
-from inspector.reading.once import read_once
+from inspector.reading.details import FeedTexts
+from inspector.reading.once import find_feeds, in_workers
 from inspector.reading.tracked import Tracked
-from inspector.rules.choice import Choice
+from inspector.rules.judge import judge_all
+from inspector.schema.amounts import time_of
+from inspector.schema.findings import Match
 from inspector.system.json_values import dump, parse, text
-from inspector.system.workers import share_out
 
 _LONGEST_LINE = 1000
-_FIRST_BATCH = 8
+_TRIED_HERE = 8
+"""The first files are tried before any worker starts, so that the first matches come at once."""
+_WORTH_FORKING = 64
 
 
-def search_feed(feed: Feed, pattern: Pattern) -> Iterator[Found | None]:
-    """Yield each line that matches, in one pass over the feed. None is only a chance to pause."""
-    for each in every_step(feed.open_texts()):
-        for where, said in _texts(each.step, each.detail) if each else ():
-            if each and pattern.occurs_in(plain := uncoloured(said) if "\x1b" in said else said):
-                for line, spans in _matching_lines(pattern, plain):
-                    yield Found(each.conversation_id, each.step.seq, where, line, spans)
+def search_all(history: History, pattern: Pattern) -> Iterator[Match]:
+    """Yield the matches as they are found, the newest files' first. With no filter, other files are not decoded."""
+    chosen: dict[Tracked, list[Assessment]] | None = None
+    if history.filter == EVERYTHING:
+        feeds = find_feeds(history.inspection, history.progress, may_fork=history.may_fork, wants_digests=False)
+    else:
+        chosen = history.by_feed(history.read())
+        feeds = [each for each in history.inspection.tracked.values() if each in chosen]
+    for tracked in _candidates(feeds, pattern, history.may_fork):
+        runs = _conversations_in(tracked, history) if chosen is None else chosen[tracked]
+        yield from filter(None, search_feed(tracked, runs, pattern, history.filter))
+
+
+def search_feed(
+    tracked: Tracked, runs: Sequence[Assessment], pattern: Pattern, filter: Filter
+) -> Iterator[Match | None]:
+    """Yield each line of these conversations that matches, in one pass over their feed. None is a chance to pause."""
+    by_id = {each.id: each for each in runs}
+    for found in every_step(FeedTexts(tracked)):
+        if found and (run := by_id.get(found.conversation_id)):
+            step, at = found.step, found.step.ended_at or found.step.started_at or run.last_active
+            in_flight = run.newest is not None and run.newest.in_flight and run.newest.seq == step.seq
+            if filter.wants_call(at or 0.0, step.tail.model, in_flight=in_flight):
+                yield from _matches_in(run, step, found.detail, at, pattern)
         yield None
 
 
@@ -38,44 +57,43 @@ def may_match(feed: Feed, pattern: Pattern) -> bool:
     return not feed.whole_texts_in or any(map(pattern.may_be_in, feed.whole_texts_in))
 
 
-def search_all(
-    inspection: Inspection, pattern: Pattern, *, share: bool = True
-) -> Iterator[tuple[Facts, Iterator[Found]]]:
-    """Yield each chosen conversation that has matches, newest first, with those matches as they are found."""
-    chosen = None
-    if inspection.choice == Choice():
-        for _ in inspection.scan():
-            pass
-        feeds = list(inspection.tracked.values())
-    else:
-        tree = read_once(inspection, Depth.GLANCE)
-        feeds, chosen = list(inspection.by_feed(tree)), {each.key for each in tree}
-    for tracked in _candidates(feeds, pattern) if share else (each for each in feeds if may_match(each.feed, pattern)):
-        tracked.catch_up()
-        matches = filter(None, search_feed(tracked.feed, pattern))
-        for own, found in groupby(matches, attrgetter("conversation_id")):
-            facts = _facts_of(tracked, own)
-            if facts and (chosen is None or facts.key in chosen):
-                yield facts, found
+def _candidates(feeds: Sequence[Tracked], pattern: Pattern, may_fork: bool) -> Iterator[Tracked]:
+    """Rule files out by their bytes, on every core."""
+
+    def answer(tracked: Tracked) -> bool:
+        return may_match(tracked.feed, pattern)
+
+    yield from filter(answer, feeds[:_TRIED_HERE])
+    rest, done = feeds[_TRIED_HERE:], 0
+    if may_fork and len(rest) >= _WORTH_FORKING:
+        for done, is_candidate in enumerate(in_workers(rest, answer), 1):
+            if is_candidate:
+                yield rest[done - 1]
+    yield from filter(answer, rest[done:])
 
 
-def _candidates(feeds: Sequence[Tracked], pattern: Pattern) -> Iterator[Tracked]:
-    """Rule files out by their bytes, on every core, in batches that grow so that the first matches come at once."""
-    start, size = 0, _FIRST_BATCH
-    while batch := range(start, min(len(feeds), start + size)):
-        answers = share_out(batch, lambda at: may_match(feeds[at].feed, pattern), lambda at: None) if start else {}
-        yield from (feeds[at] for at in batch if (answers[at] if at in answers else may_match(feeds[at].feed, pattern)))
-        start, size = batch.stop, size * 32
+def _conversations_in(tracked: Tracked, history: History) -> Sequence[Assessment]:
+    tracked.catch_up()
+    return judge_all(tracked.sightings, history.now)
 
 
-def _facts_of(tracked: Tracked, conversation_id: str) -> Facts | None:
-    for depth in (Depth.GLANCE, Depth.WHOLE):  # A glance may not see a child in the middle of a file.
-        tracked.deepen(depth)
-        if tracked.behind:
-            tracked.catch_up()
-        if facts := next((each for each in tracked.facts if each.id == conversation_id), None):
-            return facts
-    return None
+def _matches_in(run: Assessment, step: Step, detail: Detail, at: float | None, pattern: Pattern) -> Iterator[Match]:
+    for where, said in _texts(step, detail):
+        plain = (uncoloured(said) if "\x1b" in said else said).replace("\r\n", "\n")
+        if pattern.occurs_in(plain):
+            for line in _matching_lines(pattern, plain):
+                yield Match(
+                    conversation=run.id,
+                    project=run.project,
+                    at=time_of(at),
+                    step=step.seq,
+                    where=where.value,
+                    text=line,
+                    name=run.name or None,
+                    label=run.label,
+                    source=run.source,
+                    path=run.facts.path,
+                )
 
 
 def _texts(step: Step, detail: Detail) -> Iterator[tuple[Where, str]]:
@@ -115,17 +133,13 @@ def _arguments(given: str) -> str:
     return "\n".join(lines)
 
 
-def _matching_lines(pattern: Pattern, said: str) -> Iterator[tuple[str, tuple[tuple[int, int], ...]]]:
+def _matching_lines(pattern: Pattern, said: str) -> Iterator[str]:
+    """A line that is very long is cut around its first match."""
     at = 0
     while at < len(said) and (match := pattern.regex.search(said, at)):
         start = said.rfind("\n", 0, match.start()) + 1
         at = end if (end := said.find("\n", max(match.start(), match.end() - 1))) >= 0 else len(said)
         first = max(start, match.start() - _LONGEST_LINE // 4) if at - start > _LONGEST_LINE else start
         last = min(at, first + _LONGEST_LINE)
-        lead = "…" if first > start else ""
-        line, shift = f"{lead}{said[first:last].removesuffix(chr(13))}{'…' if last < at else ''}", first - len(lead)
-        spans = [
-            (each.start() - shift, each.end() - shift) for each in pattern.regex.finditer(said, match.start(), last)
-        ]
-        yield line, tuple(spans) or ((match.start() - shift, min(last, match.end()) - shift),)
+        yield f"{'…' if first > start else ''}{said[first:last]}{'…' if last < at else ''}"
         at += 1

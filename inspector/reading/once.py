@@ -1,123 +1,133 @@
-"""Reads everything once, for the commands that print and exit."""
+"""Reads everything once, for the commands that print and exit.
+
+Worker processes only make cache entries. This process then takes those as it takes any others, and reads for itself
+whatever is left, such as a file that is still growing. So a worker that dies loses nothing.
+"""
 
 import os
+import sys
+import threading
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
+from typing import TypeVar
 
-from inspector.discovery.plugins import plugins
-from inspector.kit.feed import Depth, every_step
-from inspector.model.conversation import Conversation
-from inspector.model.cost import Prices
-from inspector.model.detail import Detail
-from inspector.model.facts import Facts
-from inspector.model.problem import InspectError, Problem
+from inspector.cache.cache_file import Entry
+from inspector.discovery.recognition import FileRecogniser
+from inspector.discovery.scanner import PathScanner
+from inspector.kit.feed import SingleFeed
+from inspector.model.problem import Problem
 from inspector.reading.inspection import Inspection
-from inspector.reading.tracked import Tracked
-from inspector.rules.choice import Choice, Period, choices, find
-from inspector.rules.cost import step_cost
+from inspector.reading.tracked import DELETED, Tracked
+from inspector.system.clock import never
 
+_Job = TypeVar("_Job")
+_Result = TypeVar("_Result")
 Progress = Callable[[float], None]
-Send = Callable[[Facts], Facts]
-"""Makes what a worker sends back of a conversation's facts: the `whole` of them, or less."""
 
 _SLICE = 0.1
 _MOST_READINGS = 3
-_WORTH_FORKING = 0.1
-"""Seconds of reading still to do."""
+_MOST_WORKERS = 8
+_WORTH_FORKING = 0.15
+"""Seconds of work still to do. Starting the workers takes 40 ms."""
+_RECOGNITION_SECONDS, _SECONDS_A_BYTE = 2e-4, 5e-9
 
 
-def choose(inspection: Inspection, wanted: str | None, period: Period, lock: str | None) -> None:
-    """Settle `-c`, the period and `--lock`. The first and last need a glance at everything."""
-    inspection.choice = Choice(period=period)
-    if wanted is None and lock is None:
+def silently(share: float) -> None:
+    """The `Progress` that shows nothing."""
+
+
+def in_workers(jobs: Sequence[_Job], work: Callable[[_Job], _Result]) -> Iterator[_Result]:
+    """Yield the results of the first jobs or of all, in order. Where forking is unsafe or no help, there are none."""
+    if sys.platform != "linux" or threading.active_count() > 1 or len(jobs) < 2:
         return
-    inspection.choice = Choice()
-    tree = read_once(inspection, Depth.GLANCE)
-    if wanted is None and len(tree) != 1:
-        raise InspectError(f"--lock needs one conversation, and there are {len(tree)}. Add -c:{choices(tree)}")
-    chosen = tree[0] if wanted is None else _find(inspection, tree, wanted)
-    if lock is not None:
-        inspection.owner(chosen).use_lock(os.path.realpath(lock))
-    inspection.choice = Choice(chosen.key, period)
+    if (cores := len(os.sched_getaffinity(0))) > 1:
+        from inspector.reading.workers import share_out  # It takes 15 ms to import.
+
+        yield from share_out(jobs, work, min(cores, _MOST_WORKERS, len(jobs)))
 
 
-def read_once(
-    inspection: Inspection, depth: Depth, progress: Progress = lambda share: None, *, send: Send | None = None
-) -> Sequence[Conversation]:
-    """With `send` the reading may be done by other processes, after which no step can be opened."""
+def find_feeds(inspection: Inspection, progress: Progress, *, may_fork: bool, wants_digests: bool) -> list[Tracked]:
+    """Scan every place, and return the feeds with the newest files first."""
+    if may_fork:
+        _recognise_in_workers(inspection, progress, wants_digests)
+    for _ in inspection.scan():
+        pass
+    return list(inspection.tracked.values())
+
+
+def read_digests(inspection: Inspection, progress: Progress = silently, *, may_fork: bool = False) -> None:
+    """Bring every feed's digests up to date."""
+    _read_until_stable(inspection, progress, may_fork, None)
+
+
+def read_steps(inspection: Inspection, keys: set[str] | None, progress: Progress = silently) -> None:
+    """Read the steps of the feeds with those keys, or of all."""
+    _read_until_stable(inspection, progress, False, lambda key: keys is None or key in keys)
+
+
+def _read_until_stable(
+    inspection: Inspection, progress: Progress, may_fork: bool, wants_steps: Callable[[str], bool] | None
+) -> None:
     for _ in range(_MOST_READINGS):
-        for _ in inspection.scan():
-            pass
-        feeds = list(inspection.tracked.values())
         with inspection.probe.at_leisure():
-            if inspection.choice != Choice():
-                _read_all(feeds, lambda share: progress(0.0), None, inspection)
-                feeds = list(inspection.by_feed(inspection.tree()))
-            for tracked in feeds:
-                tracked.deepen(depth)
-            _read_all(feeds, progress, send, inspection)
-        replaced = [tracked.feed.key for tracked in inspection.tracked.values() if tracked.feed.outdated]
+            feeds = find_feeds(inspection, progress, may_fork=may_fork, wants_digests=True)
+            for tracked in sorted(feeds, key=attrgetter("feed.path")):
+                if wants_steps and wants_steps(tracked.feed.key):
+                    tracked.want_steps()
+                elif tracked.behind:
+                    tracked.update(never, may_read=False)
+            unread = [each for each in feeds if each.behind or each.undecided]
+            _read(inspection, unread, progress, may_fork)
+        inspection.losses += (Problem(each.feed.path, DELETED) for each in unread if each.feed.is_gone)
+        replaced = [each.feed.key for each in feeds if each.feed.outdated]
         if not replaced:
             break
-    inspection.problems += tuple(Problem(path, "it keeps being replaced") for path in replaced)
-    return inspection.tree()
+    inspection.losses += (Problem(path, "it keeps being replaced") for path in replaced)
 
 
-def _read_all(feeds: Sequence[Tracked], progress: Progress, send: Send | None, inspection: Inspection) -> None:
-    start, shared, may_share = time.process_time(), {}, send is not None
+def _read(inspection: Inspection, feeds: Sequence[Tracked], progress: Progress, may_fork: bool) -> None:
+    start, shown = time.process_time(), 0
     for done, tracked in enumerate(feeds):
-        left = len(feeds) - done
-        if send and may_share and done and left > 1 and (time.process_time() - start) / done * left > _WORTH_FORKING:
-            shared, may_share = _share(feeds, done, progress, send, inspection.prices), False
-        if done in shared:
-            tracked.facts = shared[done]
-            continue
+        if may_fork and done and (time.process_time() - start) / done * (len(feeds) - done) > _WORTH_FORKING:
+            may_fork, shown = False, done
+            for entries in in_workers(feeds[done:], lambda each: _entries_of(inspection, each)):
+                inspection.cache.absorb(entries)
+                progress((shown := shown + 1) / len(feeds))
         while not tracked.catch_up(inspection.clock.limit(_SLICE)):
-            progress((done + min((facts.progress for facts in tracked.facts), default=0.0)) / len(feeds))
-        if send:
-            tracked.facts = [send(facts) for facts in tracked.facts]
-        progress((done + 1) / len(feeds))
+            progress(max(shown, done + tracked.feed.progress) / len(feeds))
+        progress(max(shown, done + 1) / len(feeds))
 
 
-def _share(
-    feeds: Sequence[Tracked], done: int, progress: Progress, send: Send, prices: Prices
-) -> dict[int, Sequence[Facts]]:
-    from inspector.system.workers import share_out, spare_cores
-
-    def read(at: int) -> Sequence[Facts]:
-        feeds[at].catch_up()
-        feeds[at].facts = [send(facts) for facts in feeds[at].facts]
-        feeds[at].feed.release()  # Reusing its memory saves a tenth of the time.
-        return feeds[at].facts
-
-    def load_prices() -> None:
-        for step in (step for tracked in feeds[:done] for facts in tracked.facts for step in facts.steps[:5]):
-            step_cost(step, prices)
-
-    # What goes wrong in a plug-in must be noted in this process.
-    if not spare_cores() or any(each.has_opened for each in plugins()):
-        return {}
-    return share_out(range(done, len(feeds)), read, lambda at: progress((at + 1) / len(feeds)), load_prices)
+def _entries_of(inspection: Inspection, tracked: Tracked) -> list[Entry]:
+    with inspection.cache.collecting() as entries:
+        tracked.read_for_the_cache()
+    return entries
 
 
-def whole(facts: Facts) -> Facts:
-    return facts
+def _recognise_in_workers(inspection: Inspection, progress: Progress, wants_digests: bool) -> None:
+    """A file that the cache does not know is recognised and read by the same worker, while its start is at hand."""
+    place_of = {file: place for place in inspection.places for file in place.unrecognised_files()}
+    files = sorted(place_of, key=attrgetter("modified_at"), reverse=True)
+    size = sum(file.size for file in files)
+    if len(files) * _RECOGNITION_SECONDS + (size * _SECONDS_A_BYTE if wants_digests else 0) < _WORTH_FORKING:
+        return
+
+    def work(file: FileRecogniser) -> list[Entry]:
+        return _entries_of_file(inspection, place_of[file], file, wants_digests)
+
+    done = 0
+    for entries, file in zip(in_workers(files, work), files, strict=False):
+        inspection.cache.absorb(entries)
+        done += file.size
+        progress(done / max(1, size))
 
 
-def _find(inspection: Inspection, glanced: Sequence[Conversation], wanted: str) -> Conversation:
-    try:
-        return find(glanced, wanted)
-    except InspectError:  # A title, or a child, may be in the part of a file that a glance skips.
-        return find(read_once(inspection, Depth.NEWEST), wanted)
-
-
-def details_of(inspection: Inspection, conversations: Iterable[Conversation]) -> dict[str, dict[int, Detail]]:
-    """Read every step in full, in one pass over each feed. The result has them by conversation and number."""
-    details: dict[str, dict[int, Detail]] = defaultdict(dict)
-    for tracked, own in inspection.by_feed(conversations).items():
-        keys = {each.facts.id: each.key for each in own}
-        for found in every_step(tracked.feed.open_texts()):
-            if found and found.conversation_id in keys:
-                details[keys[found.conversation_id]][found.step.seq] = found.detail
-    return details
+def _entries_of_file(inspection: Inspection, place: PathScanner, file: FileRecogniser, to_read: bool) -> list[Entry]:
+    with inspection.cache.collecting() as entries:
+        feeds = place.feeds_of(file)
+        # The sessions of a store are shared out one by one later, and so is a log that the cache cannot describe.
+        if to_read and entries and file.claim and isinstance(file.claim.place, SingleFeed):
+            for feed in feeds:
+                inspection.new_tracked(feed).read_for_the_cache()
+    return entries

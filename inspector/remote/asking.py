@@ -12,12 +12,11 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from typing import NamedTuple
 
-import orjson
-
 from inspector.present import units
 from inspector.present.text import one_line
 from inspector.remote.host import Host
-from inspector.system.json_values import Json, dump, obj
+from inspector.schema import codec
+from inspector.system.json_values import Json, obj, text
 
 MOST_BYTES = 256 << 20
 _MOST_ERROR_BYTES = 64 << 10
@@ -26,8 +25,8 @@ _TICK = 0.05
 # A login script may print before the document does, and a terminal makes it indented.
 _DOCUMENT_START = re.compile(rb'\{(\r?\n *)?"schema":')
 _OWN_MESSAGE = re.compile("^yog-inspect(?: [a-z]+)?: (?:error: )?(.*(?:\n  [^-].*)*)", re.MULTILINE)
-_HAS_NOTHING = ("no conversations found", "no conversation has an id or name")
-_TOO_OLD = "its yog-inspect is older than 0.2.0. Upgrade it there"
+_OLDEST = (0, 3)
+_TOO_OLD = "its yog-inspect is older than 0.3.0. Upgrade it there"
 _NOT_FOUND = re.compile(r"yog-inspect.{0,30}(not found|no such file)", re.IGNORECASE)
 
 
@@ -40,6 +39,8 @@ class Answer(NamedTuple):
     warnings: tuple[str, ...] = ()
     has_nothing: bool = False
     """Its only failure is that it has no runs, or not the one that was chosen."""
+    was_refused: bool = False
+    """Its yog-inspect ran, and gave a message in place of a document."""
 
 
 class _NoAnswerError(Exception):
@@ -69,26 +70,24 @@ def ask(host: Host, arguments: Sequence[str], timeout: float, stop: threading.Ev
     if start := _DOCUMENT_START.search(printed):
         data, end, _ = printed[start.start() :].partition(b"\n}" if start[1] else b"\n")
         return _read(host, data + end, code, said)
-    if said and said[0].startswith(_HAS_NOTHING):
-        return Answer(host, failure=said[0].partition(". ")[0], has_nothing=True)
-    if any(each.startswith(("unrecognized arguments", f"{arguments[0]}: no such file")) for each in said):
-        return Answer(host, failure=_TOO_OLD)
     if code == 127 or (not said and _NOT_FOUND.search(errors)):
         return Answer(host, failure="yog-inspect is not installed there, or is not on its PATH")
     last_line = errors.strip().rpartition("\n")[2]
     why = said[-1].removesuffix(" Looked for:") if said else one_line(last_line)
-    return Answer(host, failure=why or f"it gave no answer, and its command exited with {code}")
+    return Answer(host, failure=why or f"it gave no answer, and its command exited with {code}", was_refused=bool(said))
 
 
 def _read(host: Host, data: bytes, code: int, warnings: Sequence[str]) -> Answer:
     try:
-        document = obj(orjson.loads(data))
-    except orjson.JSONDecodeError:
+        document = obj(codec.parse(data))
+    except (ValueError, RecursionError):
         return Answer(host, failure="its answer is not whole JSON")
-    if "version" not in document:
+    if tuple(map(int, re.findall("[0-9]{1,9}", text(document.get("version")))[:2])) < _OLDEST:
         return Answer(host, failure=_TOO_OLD)
-    if document["schema"] != 1 or not dump(document).startswith("{"):
+    if document.get("schema") != codec.SCHEMA:
         return Answer(host, failure="its answer is not one that this version reads")
+    if "nothing" in document:
+        return Answer(host, failure=one_line(text(document["nothing"])), has_nothing=True)
     is_whole = code == document.get("exit_code", 1 if document.get("matches") == [] else 0)
     failure = None if is_whole else f"its answer may be incomplete, as it exited with {code}"
     return Answer(host, document, failure, tuple(warnings))

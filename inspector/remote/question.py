@@ -4,19 +4,20 @@ import math
 import os
 import threading
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from inspector.model.problem import InspectError
 from inspector.remote.asking import Answer, ask
 from inspector.remote.host import THIS_MACHINE, Host, through_command, through_ssh
 
+_FILTERS = ("source", "project", "model", "branch", "verdict", "cause")
 _PASSED_ON = (
-    *("conversation", "source", "prices", "lock", "stalled_after", "strict", "fail_on", "max_cost"),
-    *("by", "content", "regex", "ignore_case", "files_with_matches"),
+    *("conversation", *_FILTERS, "attention", "prices", "lock", "stalled_after", "strict"),
+    *("by", "content", "regex", "ignore_case", "files_with_matches", "post_mortems", "no_cache"),
 )
 _FOR_WAITING = ("wait", "timeout", "fail_fast", "poll")
-_FOR_THE_SCREEN = ("source", "prices", "stalled_after", "poll", "theme", "notify", "no_redact", "step")
+_FOR_THE_SCREEN = ("source", "prices", "stalled_after", "poll", "theme", "notify", "no_redact", "no_cache", "step")
 
 
 def hosts_of(options: Namespace) -> list[Host]:
@@ -28,14 +29,16 @@ def hosts_of(options: Namespace) -> list[Host]:
     return list(dict.fromkeys((THIS_MACHINE, *named) if options.here else named))
 
 
-def ask_host(command: str, options: Namespace, host: Host, stop: threading.Event) -> Answer:
+def ask_host(options: Namespace, command: str, host: Host, stop: threading.Event) -> Answer:
     operands = [*([options.pattern] if command == "search" else []), *map(host.path, options.paths)]
-    arguments = [command, "--json", *_flags(host, options, _PASSED_ON), *_period(options)]
+    arguments = [command, "--json", "--as-host", *_flags(host, options, _PASSED_ON), *_period(options)]
 
     def greet() -> Answer:
-        """Ask what only a release that is new enough can answer, and at no cost."""
+        """Ask for a document that costs nothing, and that says which release is there."""
         return ask(host, ["formats", "--json", os.devnull], options.host_timeout, stop)
 
+    if command == "check":
+        arguments += _flags(host, options, ("no_redact",))
     limit = options.host_timeout
     if options.wait:
         # The wait may have no limit, so the host must first show, within one, that it answers.
@@ -44,15 +47,14 @@ def ask_host(command: str, options: Namespace, host: Host, stop: threading.Event
         limit += math.inf if options.timeout is None else options.timeout
         arguments += _flags(host, options, _FOR_WAITING)
     answer = ask(host, [*arguments, "--", *operands], limit, stop)
-    # An old release finds nothing where there are runs of a format that it does not know.
-    if answer.has_nothing and (greeting := greet()).failure:
-        return greeting
+    if answer.was_refused and (greeting := greet()).failure and not greeting.was_refused:
+        return greeting  # It may have refused an option that its release does not have.
     return answer
 
 
-def screen_command(host: Host, options: Namespace, paths: list[str], conversation: str | None) -> list[str]:
+def screen_command(host: Host, options: Namespace, paths: list[str], conversations: Sequence[str]) -> list[str]:
     """Return the command that opens the screen on a host."""
-    chosen = [f"--conversation={conversation}"] if conversation else []
+    chosen = [f"--conversation={each}" for each in conversations]
     return host.command([*_flags(host, options, _FOR_THE_SCREEN), *chosen, "--", *paths], with_terminal=True)
 
 
@@ -63,7 +65,7 @@ def _flags(host: Host, options: Namespace, names: tuple[str, ...]) -> Iterator[s
             case True:
                 yield flag
             case [_, *_] as words:
-                yield f"{flag}={','.join(words)}"
+                yield from (f"{flag}={word}" for word in words)
             case float(number):
                 yield f"{flag}={number:f}"
             case str(word):
@@ -72,6 +74,6 @@ def _flags(host: Host, options: Namespace, names: tuple[str, ...]) -> Iterator[s
 
 def _period(options: Namespace) -> Iterator[str]:
     """`yesterday` is the operator's, wherever the host is."""
-    for name, at in options.period._asdict().items():
+    for name, at in options.filter.period._asdict().items():
         if math.isfinite(at):
             yield f"--{name}={datetime.fromtimestamp(max(0.0, at), UTC).isoformat()}"

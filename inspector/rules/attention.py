@@ -1,65 +1,63 @@
 """The one rule for "needs attention", and the one order by urgency."""
 
 from collections.abc import Iterable
+from operator import attrgetter
+from typing import TypeVar
 
-from inspector.model.conversation import Conversation
+from inspector.model.judged.assessment import Assessment
+from inspector.model.judged.standing import Standing
 from inspector.model.vocabulary import Cause, Verdict
 
 YOUR_TURN = "your_turn"
 UNREACHABLE = "unreachable"
-REPEATED_FAILURE = "repeated_failure"
+_S = TypeVar("_S", bound=Standing)
 _BLOCKED = (Cause.QUESTION, Cause.APPROVAL, Cause.STALLED)
 _TROUBLE = (Verdict.FAILED, Verdict.KILLED, Verdict.INCOMPLETE, Verdict.WAITING, Verdict.EMPTY)
 _LIVE_AND_BLOCKED, _ENDED_AND_BLOCKED, _LIVE_WARNING, _YOUR_TURN, _FIRST_TROUBLE = range(5)
 _WARNING, _RUNNING, _AT_REST = range(_FIRST_TROUBLE + len(_TROUBLE), _FIRST_TROUBLE + len(_TROUBLE) + 3)
 
 
-def attention_of(conversation: Conversation) -> str | None:
+def attention_of(assessment: Assessment) -> str | None:
     """Return why a conversation needs its operator: a cause, a verdict, a warning's kind, or `your_turn`."""
-    judgement, facts = conversation.judgement, conversation.facts
-    if judgement is None or judgement.cause is Cause.BY_OPERATOR or conversation.is_finished_housekeeping:
+    verdict, cause, is_at_prompt = assessment.verdict, assessment.cause, assessment.driver.waits_for_user
+    if cause is Cause.BY_OPERATOR or assessment.is_finished_housekeeping:
         return None
-    if judgement.cause in _BLOCKED:
-        return judgement.cause
-    if judgement.verdict in _TROUBLE and not (judgement.verdict is Verdict.EMPTY and facts.driver.waits_for_user):
-        return judgement.verdict
-    if warning := next((each for each in conversation.warnings if each.is_current), None):
-        return warning.kind
-    if judgement.warning:
-        return REPEATED_FAILURE
-    return YOUR_TURN if facts.driver.waits_for_user and conversation.steps and not facts.parent else None
+    if cause in _BLOCKED:
+        return cause
+    if verdict in _TROUBLE and not (is_at_prompt and verdict is Verdict.EMPTY):
+        return verdict
+    for sign in assessment.signs:
+        if sign.is_current:
+            return sign.kind
+    return YOUR_TURN if is_at_prompt and assessment.newest and not assessment.facts.parent else None
 
 
-def urgency(conversation: Conversation) -> tuple[int, float]:
+def urgency(conversation: Standing) -> tuple[int, float]:
     """Return a sort key: first what is alive and needs help, then what ended badly, what runs, and the rest."""
-    attention, facts = conversation.attention, conversation.facts
+    attention, is_running = conversation.attention, conversation.running
     # A running conversation's last activity changes all the time.
-    recency = -(facts.born if conversation.running else facts.last_activity_at or facts.born)
+    recency = -((conversation.began if is_running else conversation.last_active or conversation.began) or 0.0)
     if attention is None:
-        return _RUNNING if conversation.running else _AT_REST, recency
+        return _RUNNING if is_running else _AT_REST, recency
     if attention == UNREACHABLE:
         return -1, recency
+    is_alive = is_running or conversation.pid is not None
     if attention in _BLOCKED:
-        is_alive = conversation.running or facts.driver.present or facts.driver.pid is not None
         return _LIVE_AND_BLOCKED if is_alive else _ENDED_AND_BLOCKED, recency
     if attention in _TROUBLE:
         return _FIRST_TROUBLE + _TROUBLE.index(Verdict(attention)), recency
     if attention == YOUR_TURN:
         return _YOUR_TURN, recency
-    return _LIVE_WARNING if conversation.running or facts.driver.waits_for_user else _WARNING, recency
+    return _LIVE_WARNING if is_alive else _WARNING, recency
 
 
-def family_urgency(family: Iterable[Conversation]) -> tuple[int, float]:
+def family_urgency(family: Iterable[Standing]) -> tuple[int, float]:
     return min(map(urgency, family))
 
 
-def most_pressing(tree: Iterable[Conversation]) -> Conversation | None:
-    """One that is not read yet has nothing to show, so it is the last resort unless it runs."""
-
-    def rank(each: Conversation) -> tuple[bool, bool, tuple[int, float]]:
-        return each.facts.housekeeping, not (each.judgement or each.running), urgency(each)
-
-    return min(tree, key=rank, default=None)
+def most_pressing(conversations: Iterable[_S]) -> _S | None:
+    ordered = sorted(conversations, key=attrgetter("id"), reverse=True)
+    return min(ordered, key=lambda each: (each.housekeeping, urgency(each), bool(each.parent_key)), default=None)
 
 
 class AttentionWatch:
@@ -69,18 +67,17 @@ class AttentionWatch:
         self._since = since
         self._seen: dict[str, tuple[str | None, object]] = {}
 
-    def newly_in_need(self, tree: Iterable[Conversation], *, is_first_reading: bool) -> list[Conversation]:
+    def newly_in_need(self, conversations: Iterable[_S], *, is_first_reading: bool) -> list[_S]:
         news = []
-        for each in tree:
-            if judgement := each.judgement:
-                facts, before = each.facts, self._seen.get(each.key)
-                # Reading further back may find an old warning, but changes none of this.
-                standing = judgement.verdict, judgement.cause, facts.last_activity_at, facts.driver.waits_for_user
-                self._seen[each.key] = each.attention, standing
-                if before is None:
-                    is_news = not is_first_reading and (facts.last_activity_at or 0.0) >= self._since - 1
-                else:
-                    is_news = each.attention != before[0] and standing != before[1]
-                if each.attention and is_news:
-                    news.append(each)
+        for each in conversations:
+            before = self._seen.get(each.key)
+            # Reading further back may find an old warning, but changes none of this.
+            standing = each.verdict, each.cause, each.last_active, each.attention == YOUR_TURN
+            self._seen[each.key] = each.attention, standing
+            if before is None:
+                is_news = not is_first_reading and (each.last_active or 0.0) >= self._since - 1
+            else:
+                is_news = each.attention != before[0] and standing != before[1]
+            if each.attention and is_news:
+                news.append(each)
         return news

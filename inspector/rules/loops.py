@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from inspector.model.step import Step
 from inspector.model.tail import Tail
 from inspector.model.tool import Tool, ToolState
 from inspector.model.vocabulary import Framing
@@ -15,6 +16,7 @@ EMPTY = 1
 _TIMING = re.compile(r"[0-9]+(?:\.[0-9]+)? ?m?s\b")
 _COMPARED = 1000
 _FAILED, _COMPLETE = ToolState.FAILED, Framing.COMPLETE
+_WITHOUT_RESULT = (ToolState.UNANSWERED, ToolState.NOT_RUN)
 _POLLING = frozenset(("write_stdin", "wait", "wait_agent", "BashOutput", "TaskOutput", "read_bash", "read_agent"))
 """These tools wait for something else, so to get the same result again is their job."""
 
@@ -48,15 +50,16 @@ def loops_in(signatures: Iterable[int | None]) -> Iterator[range]:
             yield range(start, at)
 
 
-def repeated_failure(newest_first: Iterable[Tool]) -> tuple[Tool, int] | None:
-    """Return the call that has failed three or more times running at the end of a run, and how often."""
-    last: Tool | None = None
+def repeated_failure(newest_first: Iterable[tuple[Step, Tool]]) -> tuple[Step, Tool, int] | None:
+    """Return the call that has failed three or more times running at the end of a run, with its step and how often."""
+    last: tuple[Step, Tool] | None = None
     count = 0
-    for tool in newest_first:
-        if last is None and tool.state in (ToolState.RUNNING, ToolState.QUEUED, ToolState.HELD, ToolState.UNANSWERED):
+    for step, tool in newest_first:
+        if tool.inner or (last is None and tool.state in _WITHOUT_RESULT):
             continue
-        last = last or tool
-        if not tool.went_wrong or (tool.name, tool.digest or tool.input) != (last.name, last.digest or last.input):
+        last = last or (step, tool)
+        same = last[1]
+        if not tool.went_wrong or (tool.name, tool.digest or tool.input) != (same.name, same.digest or same.input):
             break
         count += 1
-    return (last, count) if last and count >= 3 else None
+    return (*last, count) if last and count >= 3 else None

@@ -17,9 +17,11 @@ def differs_at(texts: Iterable[str]) -> dict[str, int]:
 def short_ids(ids: Iterable[str]) -> dict[str, str]:
     """An id's start serves, unless it shares that with another, as time-ordered ids do. Then its end does."""
     distinct = set(ids)
-    starts = differs_at(distinct)
-    ends = differs_at(own[::-1] for own in distinct) if max(starts.values(), default=0) >= SHORTEST else {}
     every_start = {own[:SHORTEST] for own in distinct}
+    if len(every_start) == len(distinct):
+        return {own: own if len(own) <= _SHOWN_WHOLE else own[:SHORTEST] for own in distinct}
+    starts = differs_at(distinct)
+    ends = differs_at(own[::-1] for own in distinct)
     short = {}
     for own, at in starts.items():
         end = own[-max(SHORTEST, ends.get(own[::-1], len(own)) + 1) :]

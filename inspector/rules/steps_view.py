@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from inspector.model.driver import Driver
-from inspector.model.facts import Facts
+from inspector.model.facts import Facts, Hold
 from inspector.model.step import Step
 from inspector.model.tail import Tail
 from inspector.model.tool import Tool, ToolState
@@ -16,7 +16,9 @@ _RETURNED = (ToolState.OK, ToolState.RETURNED, ToolState.FAILED, ToolState.DECLI
 
 
 class StepsView(NamedTuple):
-    steps: tuple[Step, ...]
+    """Only the newest step can be in flight, so the others stand as the files have them."""
+
+    newest: Step | None
     state: State
     doubt: str | None
 
@@ -30,34 +32,35 @@ def is_in_flight(newest: Tail, driver: Driver) -> bool:
     return driver.writing is None and newest.error is not None and newest.error.retryable
 
 
-def view_steps(facts: Facts) -> StepsView:
-    steps, driver = facts.steps, facts.driver
-    if not steps or not steps[-1].is_read:
+def view_steps(facts: Facts, newest: Step | None, driver: Driver) -> StepsView:
+    if newest is None:
         whole = facts.container is not None and facts.container.has_output and not facts.container.error
-        return StepsView(steps, _state(driver, in_flight=False, whole=whole), driver.doubt)
-    newest = steps[-1]
+        return StepsView(None, _state(driver, in_flight=False, whole=whole), driver.doubt)
     in_flight = is_in_flight(newest.tail, driver)
     doubt = driver.doubt
     if in_flight and newest.tail.framing is Framing.FAILED and driver.writing is None:
         doubt = doubt or _HIDDEN_DESCRIPTORS
-    tail = replace(newest.tail, tools=tuple(_standing(tool, facts) for tool in newest.tail.tools))
-    steps = (*steps[:-1], replace(newest, tail=tail, in_flight=in_flight))
-    return StepsView(steps, _state(driver, in_flight=in_flight, whole=tail.whole), doubt)
+    if in_flight or newest.tail.tools:
+        tools = tuple(_standing(tool, facts.last_turn.hold, driver) for tool in newest.tail.tools)
+        newest = replace(newest, tail=replace(newest.tail, tools=tools), in_flight=in_flight)
+    return StepsView(newest, _state(driver, in_flight=in_flight, whole=newest.tail.whole), doubt)
 
 
-def is_unfinished(facts: Facts) -> bool:
+def is_unfinished(facts: Facts, newest: Step | None) -> bool:
     """Say whether it would be trouble for this conversation to have no driver."""
     if facts.container:
         return not (facts.container.has_output or facts.container.error)
-    if not facts.steps or not facts.steps[-1].tail.whole:
+    if newest is None or not newest.tail.whole:
         return True
-    return facts.steps[-1].wants_next_step and not ended_on_results(facts, facts.steps[-1])
+    return newest.wants_next_step and not ended_on_results(facts, newest)
 
 
 def ended_on_results(facts: Facts, newest: Step) -> bool:
     """Say whether the harness ended the turn once the newest step's tools had returned, with no further call."""
     tools = newest.tail.tools
-    return facts.turn_over and bool(tools) and not newest.is_turn and all(tool.state in _RETURNED for tool in tools)
+    if not (tools and facts.last_turn.is_over) or newest.is_turn:
+        return False
+    return all(tool.state in _RETURNED for tool in tools)
 
 
 def _state(driver: Driver, *, in_flight: bool, whole: bool) -> State:
@@ -66,12 +69,12 @@ def _state(driver: Driver, *, in_flight: bool, whole: bool) -> State:
     return State.QUIESCENT if whole else State.STOPPED
 
 
-def _standing(tool: Tool, facts: Facts) -> Tool:
+def _standing(tool: Tool, hold: Hold | None, driver: Driver) -> Tool:
     """A tool of the newest step with no result may yet get one."""
     if tool.state not in (ToolState.UNANSWERED, ToolState.NOT_RUN):
         return tool
-    if facts.driver.asking or (facts.hold and not facts.driver.present and facts.hold.tool_id == tool.id):
+    if driver.asking or (hold and not driver.present and hold.tool_id == tool.id):
         return replace(tool, state=ToolState.HELD)
-    if facts.driver.present:
+    if driver.present:
         return replace(tool, state=ToolState.RUNNING if tool.state is ToolState.UNANSWERED else ToolState.QUEUED)
     return tool

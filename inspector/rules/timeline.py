@@ -8,13 +8,12 @@ from enum import StrEnum, auto
 from operator import itemgetter
 from typing import NamedTuple
 
-from inspector.model.conversation import Conversation
 from inspector.model.frozen import Frozen
+from inspector.model.judged.standing import Standing
 from inspector.model.step import Step
 from inspector.model.tool import NOT_STARTED, Tool, ToolState
 from inspector.model.vocabulary import Framing
-from inspector.rules.choice import began_at
-from inspector.rules.context import starts_turn
+from inspector.rules.turns import starts_turn
 
 _SHORTEST_CUT = 2.0
 _RANKED = 3
@@ -37,7 +36,7 @@ class TimelineRow(Frozen, frozen=True):
     A wait's subject is its length in seconds. `has_end` is False for what was killed, and so has no recorded end.
     """
 
-    subject: Step | Tool | Conversation | float
+    subject: Step | Tool | Standing | float
     seq: int
     start: float
     end: float
@@ -56,13 +55,13 @@ class Timeline(NamedTuple):
     """A tool's name, how many of its calls failed, and how many there were."""
 
 
-def timeline_of(conversation: Conversation, children: Sequence[Conversation], now: float) -> Timeline:
+def timeline_of(steps: Sequence[Step], children: Sequence[Standing], now: float) -> Timeline:
     rows: list[TimelineRow] = []
-    born = [(start, each) for each in children if (start := began_at(each.facts))]
+    born = [(start, each) for each in children if (start := each.began or each.last_active)]
     born.sort(key=itemgetter(0), reverse=True)
     zero, reached, waited, before = None, 0.0, 0.0, None
 
-    def add(subject: Step | Tool | Conversation, seq: int, start: float, end: float | None, zero: float) -> None:
+    def add(subject: Step | Tool | Standing, seq: int, start: float, end: float | None, zero: float) -> None:
         nonlocal reached
         start = max(start, zero)
         rows.append(TimelineRow(subject, seq, start - zero, max(start, end or start) - zero, zero, end is not None))
@@ -71,9 +70,9 @@ def timeline_of(conversation: Conversation, children: Sequence[Conversation], no
     def add_children(until: float, zero: float) -> None:
         while born and born[-1][0] <= until:
             start, child = born.pop()
-            add(child, rows[-1].seq, start, now if child.running else child.facts.last_activity_at, zero)
+            add(child, rows[-1].seq, start, now if child.running else child.last_active, zero)
 
-    for step in conversation.steps:
+    for step in steps:
         start = step.started_at
         if start is not None:
             if zero is None:
@@ -91,7 +90,7 @@ def timeline_of(conversation: Conversation, children: Sequence[Conversation], no
         before = step
     if zero is not None:
         add_children(math.inf, zero)
-    return Timeline(rows, max((row.end for row in rows), default=0.0), waited, *_rank_tools(conversation.steps))
+    return Timeline(rows, max((row.end for row in rows), default=0.0), waited, *_rank_tools(steps))
 
 
 def bars_of(row: TimelineRow) -> Iterator[tuple[Activity, float, float]]:

@@ -2,13 +2,16 @@
 
 from typing import NamedTuple
 
-from inspector.model.facts import Evidence, Facts, Mail
+from inspector.model.driver import Driver
+from inspector.model.facts import Evidence, Facts, LastTurn, Mail
 from inspector.model.step import Step
 from inspector.model.tool import Tool, ToolState
 from inspector.model.vocabulary import Cause, Ending, Framing, StopReason, Verdict
 from inspector.rules.steps_view import ended_on_results
 
 STALLED_AFTER = 600.0
+GRACE = 2.0
+"""Seconds that a driver which was only just started may take to appear."""
 HAND_OVER = 3.0
 """Seconds for which fresh mail means that a driver is on its way."""
 
@@ -29,56 +32,56 @@ class Decision(NamedTuple):
     evidence: Evidence | None = None
 
 
-def decide(facts: Facts, newest: Step | None, circumstances: Circumstances) -> Decision:
+def decide(facts: Facts, driver: Driver, newest: Step | None, circumstances: Circumstances) -> Decision:
     """`newest` comes from the steps view."""
     tail_end = Evidence(newest.path, newest.line) if newest else None
-    question = facts.question
-    if question and question.blocks and facts.driver.present:
+    turn, question = facts.last_turn, facts.last_turn.question
+    if question and question.blocks and driver.present:
         return Decision(Verdict.WAITING, Cause.QUESTION, question.evidence)
-    if facts.driver.asking:
-        return Decision(Verdict.WAITING, facts.driver.asking, tail_end)
-    if facts.driver.present:
-        return Decision(Verdict.RUNNING, _activity(facts, newest, circumstances), tail_end)
+    if driver.asking:
+        return Decision(Verdict.WAITING, driver.asking, tail_end)
+    if driver.present:
+        return Decision(Verdict.RUNNING, _activity(facts, driver, newest, circumstances), tail_end)
     if facts.container:
         if error := facts.container.error:
             return Decision(Verdict.FAILED, error.cause, Evidence(facts.path, error.line))
         if facts.container.has_output:
             return Decision(Verdict.FINISHED, None, Evidence(facts.path))
         return Decision(Verdict.KILLED, Cause.MID_CALL, Evidence(facts.path))
-    if fresh := _fresh_mail(facts, circumstances.now):
+    if fresh := _fresh_mail(turn, circumstances.now):
         return Decision(Verdict.RUNNING, Cause.STARTING, fresh.evidence)
     if newest is None and circumstances.parent_running:
         return Decision(Verdict.RUNNING, Cause.STARTING)
-    if newest is None and facts.budget_exhausted:
-        return Decision(Verdict.INCOMPLETE, Cause.BUDGET, facts.budget_exhausted)
-    if newest is None or facts.empty_reason:
-        return Decision(Verdict.EMPTY, Cause.NO_CALLS, facts.stderr[0] if facts.stderr else Evidence(facts.path))
-    if facts.interrupted:
-        return Decision(Verdict.KILLED, Cause.BY_OPERATOR, facts.interrupted)
+    if newest is None and turn.budget_exhausted:
+        return Decision(Verdict.INCOMPLETE, Cause.BUDGET, turn.budget_exhausted)
+    if newest is None or turn.empty_reason:
+        return Decision(Verdict.EMPTY, Cause.NO_CALLS, turn.stderr[0] if turn.stderr else Evidence(facts.path))
+    if turn.interrupted:
+        return Decision(Verdict.KILLED, Cause.BY_OPERATOR, turn.interrupted)
     if newest.error:
         return Decision(Verdict.FAILED, newest.error.cause, Evidence(newest.path, newest.error.line))
     if newest.no_response:
-        return Decision(Verdict.KILLED, Cause.NO_RESPONSE, facts.stderr[0] if facts.stderr else tail_end)
+        return Decision(Verdict.KILLED, Cause.NO_RESPONSE, turn.stderr[0] if turn.stderr else tail_end)
     if newest.framing is Framing.KILLED:
         in_tool = newest.is_turn and tool_in(newest, ToolState.UNANSWERED)
         return Decision(Verdict.KILLED, Cause.IN_TOOL if in_tool else Cause.MID_CALL, tail_end)
     if newest.ending is Ending.OUTPUT_LIMIT or newest.stop_reason is StopReason.MAX_TOKENS:
         return Decision(Verdict.INCOMPLETE, Cause.OUTPUT_LIMIT, tail_end)
-    if question and (facts.hold or (facts.turn_over and not question.blocks)):
+    if question and (turn.hold or (turn.is_over and not question.blocks)):
         return Decision(Verdict.WAITING, Cause.QUESTION, question.evidence)
-    if facts.hold:
-        return Decision(Verdict.WAITING, Cause.APPROVAL, facts.hold.evidence)
-    if facts.budget_exhausted:
-        return Decision(Verdict.INCOMPLETE, Cause.BUDGET, facts.budget_exhausted)
+    if turn.hold:
+        return Decision(Verdict.WAITING, Cause.APPROVAL, turn.hold.evidence)
+    if turn.budget_exhausted:
+        return Decision(Verdict.INCOMPLETE, Cause.BUDGET, turn.budget_exhausted)
     if ended_on_results(facts, newest):
         return Decision(Verdict.FINISHED, None, tail_end)
     if newest.wants_next_step:
         in_tool = tool_in(newest, ToolState.UNANSWERED)
         return Decision(Verdict.KILLED, Cause.IN_TOOL if in_tool else Cause.BETWEEN_STEPS, tail_end)
-    if facts.undelivered:
-        return Decision(Verdict.WAITING, Cause.UNDELIVERED_MAIL, facts.undelivered.evidence)
-    if facts.unanswered:
-        return Decision(Verdict.WAITING, Cause.UNANSWERED_MESSAGE, facts.unanswered.evidence)
+    if turn.undelivered:
+        return Decision(Verdict.WAITING, Cause.UNDELIVERED_MAIL, turn.undelivered.evidence)
+    if turn.unanswered:
+        return Decision(Verdict.WAITING, Cause.UNANSWERED_MESSAGE, turn.unanswered.evidence)
     if newest.stop_reason is StopReason.REFUSAL:
         return Decision(Verdict.INCOMPLETE, Cause.REFUSAL, tail_end)
     if newest.stop_reason is StopReason.PAUSE_TURN:
@@ -103,16 +106,16 @@ def tool_in(step: Step, state: ToolState) -> Tool | None:
     return next((tool for tool in step.tail.tools if tool.state is state), None)
 
 
-def _activity(facts: Facts, newest: Step | None, circumstances: Circumstances) -> Cause:
+def _activity(facts: Facts, driver: Driver, newest: Step | None, circumstances: Circumstances) -> Cause:
     cause = Cause.STREAMING if facts.container else busy_with(newest)
-    heard = facts.last_activity_at
+    heard = driver.active_at or facts.last_activity_at
     if heard is not None and (facts.container or cause is Cause.IN_TOOL):
         heard = max(heard, circumstances.heard_below_at or heard)
     return Cause.STALLED if heard is not None and circumstances.now - heard > circumstances.stalled_after else cause
 
 
-def _fresh_mail(facts: Facts, now: float) -> Mail | None:
-    for mail in (facts.undelivered, facts.unanswered):
+def _fresh_mail(turn: LastTurn, now: float) -> Mail | None:
+    for mail in (turn.undelivered, turn.unanswered):
         if mail and mail.deposited_at is not None and abs(now - mail.deposited_at) <= HAND_OVER:
             return mail
     return None

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from inspector.system import inputs
 from inspector.system.encoding import as_utf8
 
 MAX_BYTES = 64 << 20
@@ -22,9 +23,26 @@ class Stamp(NamedTuple):
     changed_ns: int
 
 
+def _stat(path: str) -> os.stat_result:
+    """Call `os.stat`, and note the path as an input of whatever is being read."""
+    noted = inputs.active()
+    if noted is None:
+        return os.stat(path)
+    try:
+        found = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        noted.add(path, None)
+        raise
+    except (OSError, ValueError):
+        inputs.spoil()
+        raise
+    noted.add(path, found)
+    return found
+
+
 def status(path: str) -> os.stat_result | None:
     try:
-        return os.stat(path)
+        return _stat(path)
     except (OSError, ValueError):
         return None
 
@@ -54,7 +72,7 @@ def modified_at(path: str) -> float | None:
 
 def require_regular(path: str) -> None:
     """Raise OSError for anything but a regular file. Opening a FIFO would block us, or wake its writer."""
-    mode = os.stat(path).st_mode
+    mode = _stat(path).st_mode
     if not stat.S_ISREG(mode):
         kind = "a folder" if stat.S_ISDIR(mode) else "a pipe" if stat.S_ISFIFO(mode) else "a device or socket"
         raise OSError(errno.EINVAL, f"is {kind}, not a file", path)
@@ -62,7 +80,11 @@ def require_regular(path: str) -> None:
 
 def open_regular(path: str) -> tuple[int, os.stat_result]:
     require_regular(path)
-    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    except OSError:
+        inputs.spoil()
+        raise
     return descriptor, os.fstat(descriptor)
 
 
@@ -73,6 +95,9 @@ def read_bytes(path: str, limit: int = MAX_BYTES, *, whole: bool = False) -> byt
         if whole and found.st_size > limit:
             raise OSError(errno.EFBIG, f"is larger than the {limit >> 20} MiB limit", path)
         return os.read(descriptor, min(limit, found.st_size))
+    except OSError:
+        inputs.spoil()
+        raise
     finally:
         os.close(descriptor)
 
@@ -101,18 +126,25 @@ def read_text(path: str, limit: int = 4096) -> str:
 
 
 def describe(error: OSError, path: str | None = None) -> str:
-    """The file's name and the cause, as a clause."""
+    """Return the file's name and the cause, as a clause."""
     name = os.path.basename(path or error.filename or "")
     cause = error.strerror or str(error)
+    if not name:
+        return cause
     if isinstance(error, FileNotFoundError):
         return f"{name} is missing"
     return f"{name} {cause}" if cause.startswith("is ") else f"{name}: {cause[:1].lower()}{cause[1:]}"
 
 
 def names_in(folder: str) -> list[str]:
+    if inputs.active() and status(folder) is None:
+        return []
     try:
         return os.listdir(folder)
+    except NotADirectoryError:
+        return []
     except (OSError, ValueError):
+        inputs.spoil()
         return []
 
 
@@ -130,7 +162,7 @@ class Listing:
         """Whether the names differ from last time."""
         problem = None
         try:
-            found = os.stat(self.folder)
+            found = _stat(self.folder)
             now = time.time()
             if stamp_of(found) == self._stamp and (self._trusted_at is None or now < self._trusted_at):
                 return False
@@ -143,6 +175,7 @@ class Listing:
             names, self._stamp = frozenset(), None
         except OSError as error:
             names, problem = frozenset(), describe(error)
+            inputs.spoil()
         changed = names != self.names or problem != self.problem
         if changed:
             self.names, self.problem = names, problem

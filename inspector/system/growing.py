@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 
+from inspector.system import inputs
 from inspector.system.clock import TimeIsUp, never
 from inspector.system.encoding import ENCODING_SHOWS, to_utf8
 from inspector.system.files import Stamp, open_regular, stamp_of
@@ -13,8 +14,11 @@ _UNHURRIED_CHUNK = 256 << 10
 _FINGERPRINT = 64
 
 
-class RewrittenError(Exception):
+class RewrittenError(OSError):
     """The bytes already read are no longer the file's. Whatever was made of them must be thrown away."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(None, "it was rewritten while it was read", path)
 
 
 class GrowingFile:
@@ -67,6 +71,9 @@ class GrowingFile:
                     yield data
                 if time_is_up():
                     return
+        except OSError:
+            inputs.spoil()
+            raise
         finally:
             os.close(descriptor)
 

@@ -179,7 +179,7 @@ class Probe:
 
 
 def _lsof() -> dict[str, list[Opening]] | None:
-    from inspector.system.lsof import open_files  # `subprocess` is slow to import, and rarely needed.
+    from inspector.system.lsof import open_files  # Its `subprocess` takes 4 ms to import.
 
     return open_files()
 

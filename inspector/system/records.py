@@ -1,13 +1,14 @@
 """Opens a file as one JSON record a line, even if it is compressed, one array or indented."""
 
 import errno
+import gzip
 import io
 import json
 import os
 import re
 import sys
 from collections.abc import Generator, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import BinaryIO
 
 from inspector.system import files
@@ -66,31 +67,31 @@ def first_records(start: bytes, most: int) -> list[Json]:
     return [record for record in parsed if type(record) is dict]
 
 
-def unpacked_chunks(path: str) -> Generator[bytes, None, None]:
+def unpacked_chunks(path: str, size: int = CHUNK) -> Generator[bytes, None, None]:
     """Yield the whole file in UTF-8. Raises OSError if it is damaged or too large."""
     descriptor, _ = files.open_regular(path)
-    with open(descriptor, "rb") as packed:
+    with open(descriptor, "rb", buffering=0) as packed:
         try:
             file = _unpack(path, packed)
-            data = file.read(CHUNK)
+            data = file.read(size)
             convert = to_utf8(data) or bytes
             while data:
                 yield convert(data)
-                if file.tell() > MAX_UNPACKED:
+                if file is not packed and file.tell() > MAX_UNPACKED:
                     raise OSError(f"it holds more than the {MAX_UNPACKED >> 30} GiB limit")
-                data = file.read(CHUNK)
+                data = file.read(size)
+        except MemoryError:
+            raise
         except Exception as error:  # Each library has an error type of its own for damaged data.
             raise OSError(errno.EINVAL, f"is damaged or too large to unpack ({error})", path) from error
 
 
 def _unpack(path: str, packed: BinaryIO) -> io.BufferedIOBase | BinaryIO:
     if path.lower().endswith(".gz"):
-        import gzip
-
         return gzip.open(packed)
     if not path.lower().endswith(".zst"):
         return packed
-    if sys.version_info >= (3, 14):
+    if sys.version_info >= (3, 14):  # Either takes 5 ms to import.
         from compression import zstd
     else:
         from backports import zstd
@@ -128,8 +129,7 @@ class _ConvertedFile(GrowingFile):
 
     def __init__(self, path: str, start: int, list_key: str | None = None) -> None:
         super().__init__(path, start)
-        self._list_key = list_key
-        self._pieces = self._converted_pieces()
+        self._pieces = _converted_pieces(path, list_key)
         self._ended = False
 
     @property
@@ -143,26 +143,26 @@ class _ConvertedFile(GrowingFile):
             raise RewrittenError(self.path)
         yield self._unread_part(end)
         while not self._ended and (end is None or self.offset < end):
-            piece = next(self._pieces, None)
+            piece, self.keeps_lines = next(self._pieces, (None, self.keeps_lines))
             self._ended = piece is None
             self._keep(piece or b"")
             yield self._unread_part(end)
             if time_is_up():
                 return
 
-    def _converted_pieces(self) -> Iterator[bytes]:
-        chunks = unpacked_chunks(self.path)
-        start = next(chunks, b"")
-        if _document_start(start) is None and not self._list_key:
-            yield start
-            yield from chunks
-            return
-        self.keeps_lines = False
-        data = b"".join((start, *islice(chunks, MAX_BYTES // CHUNK)))
-        if len(data) > MAX_BYTES or is_too_dense(data):
-            limit = f"is one JSON document past the limit of {MAX_BYTES >> 20} MiB or {MAX_VALUES:,} values"
-            raise OSError(errno.EFBIG, f"{limit}. `jq -c '.[]'` puts an array's records on lines", self.path)
-        yield from _lines_of_list(data, self._list_key) if self._list_key else _lines_of_document(data)
+
+def _converted_pieces(path: str, list_key: str | None) -> Iterator[tuple[bytes, bool]]:
+    """Yield a file's records in pieces, each with whether its lines are the file's own."""
+    chunks = unpacked_chunks(path)
+    start = next(chunks, b"")
+    if _document_start(start) is None and not list_key:
+        yield from zip(chain((start,), chunks), repeat(True))
+        return
+    data = b"".join((start, *islice(chunks, MAX_BYTES // CHUNK)))
+    if len(data) > MAX_BYTES or is_too_dense(data):
+        limit = f"is one JSON document past the limit of {MAX_BYTES >> 20} MiB or {MAX_VALUES:,} values"
+        raise OSError(errno.EFBIG, f"{limit}. `jq -c '.[]'` puts an array's records on lines", path)
+    yield from zip(_lines_of_list(data, list_key) if list_key else _lines_of_document(data), repeat(False))
 
 
 def split_run_together(line: bytes) -> tuple[bytes, bytes] | None:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import tempfile
 import threading
 from contextlib import ExitStack
 
@@ -11,8 +12,6 @@ from inspector.model.problem import InspectError
 class Spool:
     def __init__(self, cleanup: ExitStack) -> None:
         """Start copying on a thread. The file is removed when `cleanup` closes."""
-        import tempfile  # It is slow to import, and most runs do not read standard input.
-
         if sys.stdin is None or sys.stdin.isatty():
             raise InspectError("-: standard input is not a pipe or a file. Pipe a capture in, or name a path.")
         folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="yog-inspect-"))

@@ -17,6 +17,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from inspector.system.inputs import SETTLED_AFTER
 from tests.bench import workspaces
 from tests.support.terminal import Terminal
 
@@ -37,13 +38,14 @@ class Bare(App):
         yield Static("finished")
 Bare().run()
 """
+ROWS_ON_SHOW = 29
 INPUTS = {
+    "year": workspaces.year,
+    "year-x10": partial(workspaces.year, sessions=40_000, calls=1_080_000),
     "litany": partial(workspaces.litany, conversations=100, steps=100),
-    "claude": partial(workspaces.claude, sessions=200, calls=100),
     "claude-long": partial(workspaces.claude, sessions=1, calls=2000),
     "litany-x10": partial(workspaces.litany, conversations=1000, steps=100),
     "litany-long": partial(workspaces.litany, conversations=1, steps=20_000),
-    "claude-x10": partial(workspaces.claude, sessions=2000, calls=100),
     "litany-1gb": partial(workspaces.huge_response, size=10**9),
     "claude-1gb": partial(workspaces.claude, sessions=1, calls=87_000),
 }
@@ -53,7 +55,8 @@ class Bench:
     def __init__(self, commands, folder, ccusage):
         self.ccusage = ccusage
         self.inspect, self.python, self.folder = commands / "yog-inspect", commands / "python", folder
-        self.env = {"HOME": str(folder), "LANG": "C.UTF-8"}
+        self.cache = folder / ".cache"
+        self.env = {"HOME": str(folder), "LANG": "C.UTF-8", "CLAUDE_CONFIG_DIR": str(folder / "year")}
 
     def input(self, name):
         path = self.folder / name
@@ -62,6 +65,7 @@ class Bench:
             INPUTS[name](draft := self.folder / f"{name}.draft")
             draft.rename(path)
             os.sync()
+            time.sleep(SETTLED_AFTER)
         return path
 
     def run(self, *command):
@@ -77,27 +81,62 @@ class Bench:
         return Terminal((self.inspect, *arguments), self.env, 140, 40)
 
     def first_row(self, command):
+        shutil.rmtree(self.cache, ignore_errors=True)
         with Terminal(command, self.env, 140, 40) as terminal:
             return terminal.wait_for_bytes(b"inished") - terminal.started
 
     def summary(self):
-        for name in ("litany", "claude"):
-            path = self.input(name)
-            rivals = {"the parsing loop": (self.python, "-c", PARSE_EVERY_LINE, path)}
-            if name == "claude" and self.ccusage:
-                self.env["CLAUDE_CONFIG_DIR"] = str(path)
-                rivals["ccusage"] = (self.ccusage, "claude", "daily", "--offline")
-            self.race(f"summary, {name}", (self.inspect, "summary", path), rivals)
+        year, litany = self.input("year"), self.input("litany")
+        rival = ("ccusage", (self.ccusage, "claude", "daily", "--offline")) if self.ccusage else self.loop(year)
+        by_day, newest = ("summary", year, "--by", "day"), ("list", year, "--limit", "20")
+        self.race(rival, {"summary --by day, year": by_day, "list --limit 20, year": newest})
+        size = sum(each.stat().st_size for each in self.cache.rglob("*.cache"))
+        share = size / sum(each.stat().st_size for each in year.rglob("*.jsonl"))
+        report("the cache, year", f"{size / 1e6:.1f} MB = {share:.1%} of the files")
+        self.race(self.loop(litany), {"summary, litany": ("summary", litany)})
 
     def search(self):
-        path = self.input("claude")
-        rivals = {"the parsing loop": (self.python, "-c", PARSE_EVERY_LINE, path)}
-        self.race("search for a rare word, claude", (self.inspect, "search", workspaces.RARE_WORD, path), rivals)
+        year = self.input("year")
+        grep = "grep", (shutil.which("grep"), "-rilF", workspaces.RARE_WORD, year)
+        self.race(grep, {"search for a rare word, year": ("search", workspaces.RARE_WORD, year)})
 
-    def race(self, what, command, rivals):
-        ours, *theirs = medians(15, *(lambda each=each: self.run(*each)[0] for each in (command, *rivals.values())))
-        for rival, took in zip(rivals, theirs, strict=True):
-            report(what, f"{ours:.2f} s = {ours / took:.2f} x {rival}'s {took:.2f} s")
+    def loop(self, path):
+        return "the parsing loop", (self.python, "-c", PARSE_EVERY_LINE, path)
+
+    def race(self, rival, commands):
+        """Time each command with an empty cache, and then a second time."""
+
+        def seconds(*command, is_first=False):
+            if is_first:
+                shutil.rmtree(self.cache, ignore_errors=True)
+            return self.run(*command)[0]
+
+        cases = [(what, is_first) for what in commands for is_first in (True, False)]
+        ours = (partial(seconds, self.inspect, *commands[what], is_first=is_first) for what, is_first in cases)
+        theirs, *times = medians(7, partial(seconds, *rival[1]), *ours)
+        for (what, is_first), took in zip(cases, times, strict=True):
+            figure = f"{took:.2f} s = {took / theirs:.2f} x {rival[0]}'s {theirs:.2f} s"
+            report(f"{what}, {'first' if is_first else 'again'}", figure)
+
+    def priced(self):
+        def every_row_priced():
+            with self.screen(year) as terminal:
+                while terminal.output.count(b"~$") < ROWS_ON_SHOW:
+                    terminal.read(0.005)
+                return time.perf_counter() - terminal.started
+
+        def every_run_counted():
+            with self.screen(year) as terminal:
+                return terminal.wait_for_bytes(b"4,000 conversations") - terminal.started
+
+        def bare_app():
+            with Terminal((self.python, "-c", BARE_APP), self.env, 140, 40) as terminal:
+                return terminal.wait_for_bytes(b"inished") - terminal.started
+
+        self.run(self.inspect, "summary", year := self.input("year"))
+        bare, *ours = medians(7, bare_app, every_row_priced, every_run_counted)
+        for what, took in zip(("a cost in every row on show", "every run counted"), ours, strict=True):
+            report(f"{what}, year, again", f"{took:.2f} s = {took / bare:.2f} x a bare app's {bare:.2f} s")
 
     def reads(self):
         path = self.input("claude-long")
@@ -112,22 +151,20 @@ class Bench:
                 report(f"bytes read, {what}", f"{(bytes_read(terminal) - before) / size:.2f} x the file's size")
 
     def start(self, *names):
-        names = names or ("litany", "claude")
+        names = names or ("litany", "year")
         commands = [(self.python, "-c", BARE_APP), *((self.inspect, self.input(name)) for name in names)]
         bare, *ours = medians(9, *(partial(self.first_row, command) for command in commands))
         for name, took in zip(names, ours, strict=True):
             report(f"first row, {name}", f"{took:.2f} s = {took / bare:.2f} x a bare app's {bare:.2f} s")
 
     def tenfold(self):
-        self.start("litany", "litany-x10", "litany-long", "claude", "claude-x10")
-        for small, *larger in (("litany", "litany-x10", "litany-long"), ("claude", "claude-x10")):
-            for name in larger:
-                # Back to back, since a virtual machine may drop gigabytes of page cache that lie idle for a minute.
-                large, base = (self.warm_summary(each) for each in (name, small))
-                report(f"summary, {name}", f"{large:.2f} s = {large / base:.1f} x {small}'s {base:.2f} s")
+        self.start("litany", "litany-x10", "litany-long")
+        for small, larger in (("year", "year-x10"), ("litany", "litany-x10"), ("litany", "litany-long")):
+            (base, _), (large, peak) = (self.warm_summary(each) for each in (small, larger))
+            report(f"summary again, {larger}", f"{large:.2f} s = {large / base:.1f} x {small}'s, {peak:.0f} MB")
 
     def warm_summary(self, name):
-        return statistics.median([self.run(self.inspect, "summary", self.input(name))[0] for _ in range(5)][2:])
+        return statistics.median_low([self.run(self.inspect, "summary", self.input(name)) for _ in range(7)][2:])
 
     def append(self):
         root = self.input("litany")
@@ -157,7 +194,7 @@ class Bench:
         report("appended text to screen", percentiles(delays))
 
     def idle(self):
-        for name in ("litany", "claude"):
+        for name in ("litany", "year"):
             with self.screen(self.input(name)) as terminal:
                 drain(terminal, 5)
                 before = cpu_seconds(terminal)
@@ -181,9 +218,9 @@ class Bench:
 
     def huge(self):
         for name in ("litany-1gb", "claude-1gb"):
-            took, peak = self.run(self.inspect, "check", self.input(name))
+            took, peak = self.run(self.inspect, "check", "--no-cache", self.input(name))
             report(f"check, {name}", f"{took:.1f} s, {peak:.0f} MB")
-            with self.screen(self.input(name)) as terminal:
+            with self.screen(self.input(name), "--no-cache") as terminal:
                 terminal.wait_for_bytes(b"reading")
                 delays = key_delays(terminal, 12)
                 while "reading" in terminal.text.lower():
@@ -281,15 +318,15 @@ def open_now(proc):
 
 
 def report(what, figure):
-    print(f"{what:<40}{figure}", flush=True)
+    print(f"{what:<44}{figure}", flush=True)
 
 
 def main():
-    usual = ["summary", "search", "reads", "start", "append", "idle", "keys", "tenfold", "huge"]
+    usual = ["summary", "search", "priced", "reads", "start", "append", "idle", "keys", "tenfold", "huge"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("commands", type=Path, metavar="BIN")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(usual)} (the default), or soak")
-    parser.add_argument("--keep", type=Path, help="a folder in which to keep the 9 GB of inputs for the next run")
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep the 20 GB of inputs for the next run")
     parser.add_argument(
         "--ccusage", type=Path, help="the native binary from ccusage's npm package, to time beside ours"
     )

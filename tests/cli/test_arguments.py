@@ -46,7 +46,7 @@ def test_arguments_may_come_in_any_order(run, unusual, usual):
         ("./chekc", "./chekc: no such file or folder"),
         ("nowhere", "nowhere: no such file or folder"),
         ("list ws --by model", "unrecognized arguments: --by"),
-        ("show ws --since 2h", "unrecognized arguments: --since"),
+        ("summary ws --by day --by model", "--by takes one value, and was given two"),
         ("summary ws --by", "yog-inspect summary: error: argument --by: expected one argument"),
         ("list ws --js", "unrecognized arguments: --js"),
         ("list ws --since soon", "'soon' is not an age, a date or a time"),

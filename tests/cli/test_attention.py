@@ -35,7 +35,8 @@ def looping(workspace, times=5, output="1 failed"):
 
 
 @pytest.mark.parametrize(
-    ("times", "output", "kinds"), [(4, "1 failed", []), (5, "1 failed", ["loop"]), (9, "{} left", [])]
+    ("times", "output", "kinds"),
+    [(4, "1 failed", ["repeated_failure"]), (5, "1 failed", ["loop"]), (9, "{} left", ["repeated_failure"])],
 )
 def test_a_loop_is_five_equal_calls_with_equal_results(workspace, program, times, output, kinds):
     looping(workspace, times, output)

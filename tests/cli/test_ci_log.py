@@ -20,10 +20,11 @@ def hostile(workspace):
 
 @pytest.mark.parametrize("command", [*PRINTED, "follow --all", "show --transcript", "search error", "steps --csv"])
 def test_no_output_holds_a_command(hostile, program, command):
-    for more in ((), ("--json",), ("-c", "##[error]"), ("--no-such", "\n::error::a")):
+    accepted = [()] if "--csv" in command else [(), ("--json",)]
+    for more in (*accepted, ("-c", "##[error]"), ("--no-such", "\n::error::a")):
         done = program(*command.split(), hostile, *more, env=IN_CI)
         assert commands_in(done.stdout) + commands_in(done.stderr) == []
-        assert done.stdout or done.returncode == 2
+        assert (bool(done.stdout), done.returncode == 2) == (more in accepted, more not in accepted), done.stderr
 
 
 def test_json_keeps_the_text(hostile, program):

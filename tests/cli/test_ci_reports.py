@@ -216,6 +216,6 @@ def test_no_redact_keeps_the_secrets(leaky, check, report, summary):
 def test_a_plain_check_imports_none_of_it(workspace, program):
     words = (sys.executable, "-X", "importtime", "-m", "inspector", "check", workspace)
     imports = subprocess.run(words, env=program.env, capture_output=True, text=True, check=False).stderr
-    unwanted = ("argcomplete", "xml.etree", "ci_reports", "present.secrets", "steps_csv", "output_file")
-    assert "inspector.cli.documents" in imports
+    unwanted = ("argcomplete", "xml.etree", "ci_reports", "redaction.secrets", "steps_csv", "output_file")
+    assert "inspector.queries.check" in imports
     assert [name for name in unwanted if name in imports] == []

@@ -1,16 +1,11 @@
 import json
-import multiprocessing
-import os
 import re
 import shutil
-from unittest.mock import patch
 
 import pytest
 from markdown_it import MarkdownIt
 
 from inspector import __version__
-from inspector.system import workers
-from tests.bench import workspaces
 from tests.support import recordings
 from tests.support.clock import SkippingClock
 from tests.support.litany import START, answer, asking, failure, finish, iso, unfinished
@@ -67,6 +62,7 @@ def test_the_json_keys_are_kept(workspace, program):
     assert program.json("list", workspace) == {
         "schema": 1,
         "version": __version__,
+        "filtered_out": 0,
         "conversations": [listed | {"short_id": listed["id"][:8]}],
     }
     assert not lost(
@@ -157,32 +153,6 @@ def test_ages_are_counted_from_the_clock(workspace, program):
     later = SkippingClock(ahead=3 * 3600)
     assert " 3h " in program("list", workspace, clock=later).stdout
     assert program.json("list", workspace, "--since", "2h", clock=later)["conversations"] == []
-
-
-@pytest.mark.parametrize("command", ["summary", "steps", "errors", "list"])
-def test_one_core_and_many_give_the_same_answer(tmp_path, program, monkeypatch, command):
-    workspaces.litany(tmp_path, conversations=12, steps=5, deltas=5)
-    monkeypatch.setattr("inspector.reading.once._WORTH_FORKING", -1)
-    monkeypatch.setattr("inspector.system.workers.spare_cores", lambda: 0)
-    alone = program.json(command, tmp_path)
-    monkeypatch.setattr("inspector.system.workers.spare_cores", lambda: 2)
-    with patch("os.fork", wraps=os.fork) as fork:
-        assert program.json(command, tmp_path) == alone
-    assert fork.call_count == 2
-
-
-@pytest.mark.parametrize(("dies", "answers"), [(False, 2), (True, 1)])
-def test_a_worker_sends_back_its_results_unless_it_dies(monkeypatch, dies, answers):
-    monkeypatch.setattr(workers, "spare_cores", lambda: 1)
-    here, both_have_a_job = os.getpid(), multiprocessing.get_context("fork").Barrier(2)
-
-    def work(job):
-        both_have_a_job.wait(30)
-        if dies and os.getpid() != here:
-            os._exit(1)
-        return os.getpid()
-
-    assert len(set(workers.share_out(range(2), work, lambda job: None).values())) == answers
 
 
 def test_show_is_markdown_that_model_text_cannot_break(workspace, program):

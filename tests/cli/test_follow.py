@@ -12,20 +12,18 @@ from hypothesis import strategies as st
 
 from inspector.cli.narration import Printer, StreamingPrinter
 from inspector.cli.output import Output
-from inspector.kit.feed import Depth
 from inspector.live.following import Narrator
 from inspector.live.monitor import Monitor
 from inspector.model.driver import Driver
-from inspector.present.sentences import WORDING
+from inspector.model.judged.assessment import Sighting
 from inspector.present.text import safe
-from inspector.rules.cost import no_prices
-from inspector.rules.tree import build_tree
+from inspector.rules.digester import Digester
 from inspector.system.clock import never
 from tests.support import recordings
 from tests.support.clock import ScriptedClock, SkippingClock
 from tests.support.litany import START, TEXT_START, Workspace, answer, asking, delta, failure, finish, say, unfinished
 from tests.support.program import in_namespace
-from tests.support.reading import inspect
+from tests.support.reading import history_of
 
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 WORDS = [f"word{n:02}" for n in range(30)]
@@ -68,18 +66,20 @@ def test_the_text_does_not_depend_on_how_deltas_or_reads_were_split(printer, pie
     cuts = sorted(draw.draw(st.lists(st.integers(0, len(data)), max_size=20)))
     with tempfile.TemporaryDirectory() as folder, redirect_stdout(StringIO()) as printed:
         response = Workspace(folder).agent("A").step(b"")
-        inspection, prints = inspect(folder), printer(Output(), no_prices)
+        history = history_of(folder)
+        inspection, prints = history.inspection, printer(Output(), history)
         (tracked,) = filter(None, inspection.scan())
         monitor = Monitor(inspection, lambda tracked: None, poll=True)
         with closing(monitor), open(response, "ab", buffering=0) as file:
-            narrator = Narrator(monitor, from_start=True)
+            narrator = Narrator(history, monitor, from_start=True)
             for cut in (*cuts, len(data)):
                 file.write(data[file.tell() : cut])
                 tracked.feed.observe(inspection.probe)
-                tracked.feed.read(Depth.WHOLE, never)
-                tracked.facts = tracked.feed.facts(Driver(present=True))
-                inspection.tree()
-                for event in narrator.narrate(build_tree(tracked.facts, WORDING, 0.0)):
+                tracked.feed.read(never)
+                (recorded,) = tracked.feed.recorded()
+                tracked.sightings = [Sighting(Digester().digest(recorded), Driver(present=True))]
+                tracked.steps, tracked.is_whole = {recorded.facts.id: recorded.steps}, True
+                for event in narrator.narrate(history.judge()):
                     prints.update(event)
     assert printed.getvalue().startswith(f"[A 001] Go{safe(''.join(pieces))}!\n[A 001] ✓ complete")
 

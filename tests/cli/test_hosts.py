@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from inspector.formats.registry import FORMATS
 from tests.support import claude, recordings
 from tests.support.litany import Workspace, answer, failure, finish, unfinished
 from tests.support.program import COMMAND
@@ -54,12 +55,17 @@ def test_the_json_over_ssh_is_what_the_host_would_print(ssh, program, command):
     assert (there.returncode, there.stderr) == (here.returncode, "")
 
 
+@pytest.mark.parametrize("source", [each.name for each in FORMATS])
 @pytest.mark.parametrize("command", ["steps", "check", "errors"])
-def test_the_text_is_that_of_this_machine_with_the_hosts_name(program, command):
-    host, env = "env", {"PATH": f"{COMMAND.parent}:{os.defpath}"}
-    there, here = program(command, FAMILY, "--via", host, env=env).stdout, program(command, FAMILY).stdout
-    unmarked = re.sub(r"~?\d\d:\d\d:\d\d", "", there.replace(f"{host}: ", "").replace(f"{host}$", "$"))
-    assert (host in there, unmarked.split()) == (True, re.sub(r"~?\d\d:\d\d:\d\d", "", here).split())
+def test_every_format_prints_the_same_through_another_machine(program, source, command):
+    def words_of(text):
+        return re.sub(r"…|~?\d\d:\d\d:\d\d", "", text).split()
+
+    paths = sorted(each for each in recordings.ROOT.glob(f"{source}*") if each.name != "opencode-sqlite")
+    env = {"PATH": f"{COMMAND.parent}:{os.defpath}"}
+    there, here = program(command, *paths, "--via", "env", env=env), program(command, *paths)
+    assert (there.returncode, bool(here.stdout)) == (here.returncode, True)
+    assert words_of(there.stdout.replace("env: ", "").replace("env$", "$")) == words_of(here.stdout)
 
 
 def test_paths_ids_and_patterns_reach_the_other_side_as_they_are(ssh, program, tmp_path):
@@ -87,19 +93,18 @@ def test_a_host_that_is_down_is_one_warning_and_never_finished(ssh, program, wor
     assert {case.get("name"): case.find("error") is None for case in cases} == {"down": False, "box: Fine": True}
 
 
-_OLD_AND_EMPTY = """case $2 in
-    formats) echo 'yog-inspect: formats: no such file or folder';;
-    *) echo 'yog-inspect: no conversations found';;
-esac >&2"""
+_OLD = """case $2 in
+    formats) echo '{"schema":1,"version":"0.2.0"}';;
+    *) echo 'yog-inspect list: error: unrecognized arguments: --x' >&2; exit 2;;
+esac"""
 FAULTS = {
     "exec sleep 60": "did not answer within",
     "exec yes": "did not answer within|is over 256 MiB",
     'PATH=/nowhere exec "$@"': "not installed there",
-    "echo 'yog-inspect list: error: unrecognized arguments: --x' >&2; exit 2": "older than 0.2.0",
-    """echo '{"schema":1,"conversations":[]}'""": "older than 0.2.0",
+    """echo '{"schema":1,"conversations":[]}'""": "older than 0.3.0",
     """echo '{"schema":1,"version":"9","conversations":[{"id":5}]}'""": "not understood",
     """echo '{"schema":1,"version":"9","conversations":[{}'""": "not whole JSON",
-    _OLD_AND_EMPTY: "older than 0.2.0",
+    _OLD: "older than 0.3.0",
     "echo Welcome": "gave no answer",
 }
 
@@ -134,7 +139,8 @@ def test_what_comes_back_stays_text(program, stand_in, tmp_path, command):
             return {name: spoil(inner, name) for name, inner in value.items()}
         if isinstance(value, list):
             return [spoil(inner, key) for inner in value]
-        is_word = key in ("state", "verdict", "cause", "framing", "ending", "basis", "where", "kind")
+        is_word = key in ("state", "verdict", "cause", "framing", "ending", "basis", "where", "kind", "stop_reason")
+        is_word = is_word or key in ("at", "unit", "reply", "version") or key.endswith("_at")
         return f"{value}\x1b[2J\u202e\n::error::x" if isinstance(value, str) and not is_word else value
 
     (tmp_path / "answer").write_text(json.dumps(spoil(program.json(*command.split(), FAMILY))) + "\n")

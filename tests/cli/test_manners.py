@@ -35,9 +35,9 @@ def test_no_escape_from_disk_is_printed_and_nothing_is_written(hostile, program,
     for more in ((), ("--json",), ("-c", "nobody")):
         done = program(*command.split(), hostile, *more)
         assert (done.stdout + done.stderr).replace("\n", "").isprintable()
-        assert done.stdout or done.returncode == 2
+        assert (bool(done.stdout), done.returncode == 2) == ("nobody" not in more, "nobody" in more), done.stderr
     assert fingerprint(hostile) == before
-    assert not list(program.home.iterdir())
+    assert {each.name for each in program.home.iterdir()} <= {".cache"}
 
 
 def test_no_escape_from_disk_reaches_the_screen_and_nothing_is_written(hostile, program):
@@ -55,7 +55,7 @@ def test_no_escape_from_disk_reaches_the_screen_and_nothing_is_written(hostile, 
         assert terminal.wait_for_exit() == 0
     assert not re.search("\x1b]0;|\x1b]52;c;cHdu|\x9b|\b|\u202e|\x1b\\[2J", terminal.output.decode())
     assert fingerprint(hostile) == before
-    assert not list(program.home.iterdir())
+    assert {each.name for each in program.home.iterdir()} <= {".cache"}
 
 
 def test_no_format_is_written_to(program, tmp_path):

@@ -54,7 +54,7 @@ def test_a_transcript_is_uncut_and_shows_edits_as_diffs(session, program):
 
 
 def test_a_transcript_has_more_steps_than_the_screen_keeps(session, program, monkeypatch):
-    monkeypatch.setattr("inspector.reading.transcript.MOST_STEPS", 1)
+    monkeypatch.setattr("inspector.queries.transcript.MOST_STEPS", 1)
     entries = program.json("show", session, "--transcript")["conversations"][0]["transcript"]
     assert {each["step"] for each in entries} == {1, 2, 3, 4}
 

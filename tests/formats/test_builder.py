@@ -6,7 +6,6 @@ from types import SimpleNamespace
 import pytest
 
 from inspector.builder.builder import Builder
-from inspector.model.driver import NOBODY
 from inspector.model.events import (
     AttemptEnded,
     AttemptFailed,
@@ -24,9 +23,7 @@ from inspector.model.events import (
 )
 from inspector.model.facts import Facts
 from inspector.model.tokens import Tokens
-from inspector.present.sentences import WORDING
-from inspector.rules.tree import build_tree
-from tests.support.reading import framings
+from tests.support.reading import framings, judged
 
 ANSWER = (Content(Kind.TEXT, "Done."), AttemptEnded("stop"))
 ASKING = (ToolAsked("a", "bash", {}), ToolAsked("b", "bash", {}), AttemptEnded("tool_use"))
@@ -36,7 +33,7 @@ def built(*records):
     builder = Builder("log")
     for events in records:
         builder.decode(SimpleNamespace(decode=iter), events)
-    return build_tree(builder.facts(Facts("scope", "id", "source", "", "log", driver=NOBODY)), WORDING, 0.0)[0]
+    return judged(builder.recorded(Facts("scope", "id", "source", "", "log")))[0]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +71,7 @@ def test_an_unknown_event_closes_no_attempt():
 
 
 def test_an_unknown_record_makes_the_verdict_uncertain_only_at_the_end():
-    assert built((Prompt("Go"),), (Unknown("novelty"),), ANSWER).judgement.certain
+    assert built((Prompt("Go"),), (Unknown("novelty"),), ANSWER).certain
     judgement = built((Prompt("Go"),), ANSWER, (Unknown("novelty"),)).judgement
     assert not judgement.certain
     assert "novelty" in judgement.message
@@ -87,7 +84,7 @@ def test_a_file_of_unknown_records_is_never_a_confident_empty():
 
 def test_a_side_call_counts_with_its_step():
     side = SideCall("advisor", "other", Tokens(100, 10))
-    assert built((Prompt("Go"), Usage(Tokens(1, 2)), *ANSWER, side)).tokens[:2] == (101, 12)
+    assert built((Prompt("Go"), Usage(Tokens(1, 2)), *ANSWER, side)).tokens.counts[:2] == (101, 12)
 
 
 def test_ten_thousand_tools_in_one_call_are_all_kept():
@@ -110,5 +107,5 @@ def test_ten_thousand_tools_in_one_call_are_all_kept():
 )
 def test_a_cause_comes_from_how_an_error_begins(said, cause, resets):
     conversation = built((Prompt("Go"), AttemptFailed(said)))
-    assert (conversation.judgement.cause, conversation.steps[0].error.resets) == (cause, resets)
-    assert (resets or "resume") in conversation.judgement.advice
+    assert (conversation.cause, conversation.steps[0].error.resets) == (cause, resets)
+    assert (resets or "resume") in conversation.advice

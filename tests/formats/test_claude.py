@@ -3,11 +3,11 @@ from functools import partial
 
 import pytest
 
-from inspector.kit.feed import Depth
+from inspector.model.step import UNNUMBERED
 from tests.support import claude
 from tests.support.claude import SESSION, prompt, reply, row, write_session
 from tests.support.clock import SkippingClock
-from tests.support.reading import decision, framings, only, read, step_in_full, summary_of
+from tests.support.reading import decision, framings, glance, only, read, step_in_full, summary_of
 from tests.support.recordings import ROOT
 
 TOOL = {"type": "tool_use", "id": "toolu_1", "name": "Bash", "input": {"command": "make"}}
@@ -47,13 +47,14 @@ def test_a_lone_surrogate_loses_no_record(session):
 def test_calls_that_a_fork_copied_count_once(run):
     tree = read(ROOT / run)
     shorter, longer = sorted(len(each.steps) for each in tree)
-    assert (summary_of(tree).framing.total(), summary_of(tree).copies) == (longer, shorter)
+    totals = summary_of(ROOT / run)
+    assert (totals.steps, totals.copied_steps) == (longer, shorter)
 
 
 def test_siblings_with_equal_counts_both_count(session):
     session(prompt(), reply(key="msg_a"))
     sibling = session(prompt(), reply(key="msg_b"), name=SESSION.replace("1", "2"))
-    assert summary_of(read(sibling.parent)).tokens.output == 18
+    assert summary_of(sibling.parent).tokens.output == 18
 
 
 def test_a_last_tool_call_with_its_process_gone_is_killed_not_waiting(session, register, driver):
@@ -61,7 +62,7 @@ def test_a_last_tool_call_with_its_process_gone_is_killed_not_waiting(session, r
     path = session(prompt(), reply(TOOL, reason="tool_use"))
     assert decision(only(path)) == ("waiting", "approval")
     driver.kill()
-    assert (decision(only(path)), only(path).doubt) == (("killed", "in_tool"), None)
+    assert (decision(only(path)), only(path).state_doubt) == (("killed", "in_tool"), None)
 
 
 def test_a_pid_that_another_process_now_has_is_no_driver(session, register):
@@ -70,7 +71,7 @@ def test_a_pid_that_another_process_now_has_is_no_driver(session, register):
 
 
 def test_with_no_record_of_the_process_the_state_is_uncertain(session):
-    assert only(session(prompt())).judgement.message.startswith("Probably killed")
+    assert only(session(prompt())).message.startswith("Probably killed")
 
 
 def test_a_process_that_waits_for_its_user_is_at_rest(session, register):
@@ -82,7 +83,7 @@ def test_a_turn_silent_for_ten_minutes_is_running_with_the_silence_shown(session
     register()
     conversation = only(session(prompt()), clock=SkippingClock(545))
     assert (conversation.verdict, framings(conversation)) == ("running", ["in_flight"])
-    assert "silent for 10m" in conversation.judgement.message
+    assert "silent for 10m" in conversation.message
 
 
 def test_a_call_on_its_16th_429_shows_the_retry_loop(session, register, program):
@@ -90,7 +91,7 @@ def test_a_call_on_its_16th_429_shows_the_retry_loop(session, register, program)
     refused = row("system", subtype="api_error", error={"status": 429, "message": "Rate limited"}, retryInMs=30_000)
     path = session(prompt(), *[refused] * 16)
     assert decision(only(path)) == ("running", "retrying")
-    assert "attempt 17 is next" in only(path).judgement.message
+    assert "attempt 17 is next" in only(path).message
     assert re.search("● Go. +retrying .* 429 Rate limited", program("list", path).stdout)
 
 
@@ -102,9 +103,13 @@ def test_a_line_of_15_mb_is_read(session):
 
 
 def test_a_glance_at_a_long_session_gives_its_name_and_verdict(session):
-    rows = [each for n in range(1000) for each in (prompt(f"Task {n}"), reply(key=f"msg_{n}"))]
-    glanced = only(session(*rows, prompt()), depth=Depth.GLANCE)
-    assert (glanced.facts.name, decision(glanced), glanced.facts.numbered) == ("Task 0", ("killed", "mid_call"), False)
+    rows = [each for n in range(1000) for each in (prompt(f"Task {n}\n{'x' * 2000}"), reply(key=f"msg_{n}"))]
+    glanced = glance(session(*rows, prompt()))[0]
+    assert (glanced.facts.name, decision(glanced), glanced.steps[0].seq) == (
+        "Task 0",
+        ("killed", "mid_call"),
+        UNNUMBERED,
+    )
 
 
 @pytest.mark.parametrize(

@@ -57,18 +57,18 @@ def hold(driver, path):
 def test_it_runs_while_its_lock_is_held_whatever_an_earlier_kill_left(tmp_path, driver, watch):
     (path,) = recordings.copy("copilot-session/1.0.102/sigkill_in_tool", tmp_path).rglob("events.jsonl")
     watching = watch(hold(driver, path))
-    live = watching.until(lambda snapshot: snapshot.tree and snapshot.tree[0].verdict == "running").tree[0]
-    assert (live.facts.driver.pid, live.judgement.certain) == (driver.pid, True)
+    live = watching.until(lambda snapshot: snapshot.rows and snapshot.rows[0].verdict == "running").rows[0]
+    assert (live.pid, live.certain) == (driver.pid, True)
     driver.kill()
-    dead = watching.until(lambda snapshot: decision(snapshot.tree[0]) == ("killed", "in_tool")).tree[0]
-    assert dead.judgement.certain
-    assert dead.judgement.resume == f"cd /home/op/work && copilot --resume={path.parent.name}"
+    dead = watching.until(lambda snapshot: decision(snapshot.rows[0]) == ("killed", "in_tool")).rows[0]
+    assert dead.certain
+    assert dead.resume == f"cd /home/op/work && copilot --resume={path.parent.name}"
 
 
 def test_an_older_versions_pid_counts_unless_its_process_is_younger(session, driver):
     path = session(*asking(BASH))
     (note := path.with_name(f"inuse.{driver.pid}.lock")).write_text(str(driver.pid))
-    assert (only(path).verdict, only(path).judgement.certain) == ("running", False)
+    assert (only(path).verdict, only(path).certain) == ("running", False)
     backdate(note)
     assert only(path).verdict == "killed"
 
@@ -76,7 +76,7 @@ def test_an_older_versions_pid_counts_unless_its_process_is_younger(session, dri
 def test_a_process_at_its_prompt_is_at_rest(session, driver):
     found = only(hold(driver, session(*answer())))
     assert found.verdict == "finished"
-    assert f"pid {driver.pid}" in found.judgement.advice
+    assert f"pid {driver.pid}" in found.advice
 
 
 def test_a_permission_prompt_waits_and_dies_with_its_process(session, driver):
@@ -85,13 +85,13 @@ def test_a_permission_prompt_waits_and_dies_with_its_process(session, driver):
     approved = event("permission.completed", requestId="r", result={"kind": "approved"})
     assert only(session(*rows, approved)).verdict == "running"
     driver.kill()
-    assert "while it waited for approval" in only(session(*rows)).judgement.message
+    assert "while it waited for approval" in only(session(*rows)).message
 
 
 def test_a_question_waits_for_its_answer(session, driver):
     asked = {"toolCallId": "t1", "name": "ask_user", "arguments": {"question": "Which one?", "choices": ["A", "B"]}}
     found = only(hold(driver, session(*asking(asked))))
-    assert (decision(found), found.facts.question.options) == (("waiting", "question"), ("A", "B"))
+    assert (decision(found), found.question.options) == (("waiting", "question"), ("A", "B"))
 
 
 @pytest.mark.parametrize(("variable", "folder"), [("HOME", ""), ("COPILOT_HOME", ".copilot")])
@@ -112,7 +112,7 @@ def test_only_a_name_that_the_user_chose_replaces_the_prompt(session, by_user, n
 @pytest.mark.parametrize("run", ["copilot-session/1.0.102/subagent", "copilot-stream/1.0.102/subagent.jsonl"])
 def test_a_subagent_is_a_child_with_its_own_steps(run):
     parent, child = read(ROOT / run)
-    assert (child.parent, child.parent_told, child.facts.name) == (parent.key, True, "Read the notes")
+    assert (child.parent_key, child.parent_told, child.facts.name) == (parent.key, True, "Read the notes")
     assert framings(child) == ["complete", "complete"]
 
 
@@ -122,7 +122,7 @@ def test_a_subagent_of_a_subagent_and_one_that_fails(session):
     failing = [event("subagent.started", toolCallId="t2"), event("assistant.turn_start")]
     grandchild = of_child([*failing, event("subagent.failed", error="429 Slow down")], "grandchild")
     _, middle, last = read(session(*asking(BASH), *child, *grandchild))
-    assert (last.parent, decision(last), len(last.steps)) == (middle.key, ("failed", "rate_limit"), 1)
+    assert (last.parent_key, decision(last), len(last.steps)) == (middle.key, ("failed", "rate_limit"), 1)
 
 
 def test_a_resume_does_not_bring_a_killed_subagent_back(session, driver):
@@ -165,7 +165,7 @@ def test_a_denied_tool_and_a_full_context_are_warnings(session):
 )
 def test_what_follows_a_finished_turn_raises_no_alarm(session, after):
     found = only(session(*answer(), after))
-    assert (found.verdict, found.judgement.certain, len(found.steps)) == ("finished", True, 1)
+    assert (found.verdict, found.certain, len(found.steps)) == ("finished", True, 1)
 
 
 def test_autopilot_ends_on_a_tool(session):
@@ -179,13 +179,13 @@ def test_a_compaction_counts_once(session, usage_records):
     recorded = event("session.usage_record", usage=usage | {"interactionType": "conversation-compaction"})
     completed = event("session.compaction_complete", compactionTokensUsed=usage)
     found = only(session(*answer(), *[recorded] * usage_records, completed))
-    assert (len(found.steps), found.tokens[:2], found.facts.just_compacted) == (1, (600, 60), True)
+    assert (len(found.steps), found.tokens.counts[:2], found.facts.last_turn.just_compacted) == (1, (600, 60), True)
 
 
 def test_calls_that_a_fork_copied_count_once(session, tmp_path):
     path = session(*answer())
     write_rows(path.parent.with_name("fork") / path.name, [*recordings.rows_of(path), *answer()])
-    assert summary_of(read(tmp_path)).tokens.prompt == 200
+    assert summary_of(tmp_path).tokens.prompt == 200
 
 
 def test_an_older_version_marks_no_steps_and_counts_only_output(session):
@@ -199,8 +199,8 @@ def test_a_live_capture_stays_one_conversation_when_it_names_its_session(tmp_pat
     *lines, last = file_of("copilot-stream/1.0.102/auth_401.jsonl").read_bytes().splitlines(keepends=True)
     driver.open(path := tmp_path / "run.jsonl").write(path, b"".join(lines[:6]))
     watching = watch(path)
-    watching.until(lambda snapshot: snapshot.tree and snapshot.tree[0].verdict == "running")
+    watching.until(lambda snapshot: snapshot.rows and snapshot.rows[0].verdict == "running")
     driver.write(path, b"".join([*lines[6:], last])).close(path)
-    ended = watching.until(lambda snapshot: snapshot.tree[0].judgement.resume).tree[0]
-    assert ended.judgement.resume == f"copilot --resume={json.loads(last)['sessionId']}"
-    assert {each.key for frame in watching.frames for each in frame.tree} == {ended.key}
+    ended = watching.until(lambda snapshot: snapshot.rows[0].resume).rows[0]
+    assert ended.resume == f"copilot --resume={json.loads(last)['sessionId']}"
+    assert {each.key for frame in watching.frames for each in frame.rows} == {ended.key}

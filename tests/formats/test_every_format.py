@@ -8,14 +8,11 @@ import pytest
 
 from inspector import testing
 from inspector.formats.registry import FORMATS
-from inspector.kit.feed import Depth
-from inspector.model.driver import NOBODY
-from inspector.present.sentences import WORDING
+from inspector.kit import log_reader
 from inspector.rules.steps_view import is_unfinished
-from inspector.rules.tree import build_tree
 from inspector.system.clock import never
 from inspector.system.probe import Probe
-from tests.support.reading import backdate, decision, entries, inspect, read, steps_with
+from tests.support.reading import backdate, decision, entries, feed_of, glance, judged, read, steps_with
 from tests.support.recordings import STREAMS
 
 pytestmark = pytest.mark.parametrize("source", STREAMS)
@@ -35,16 +32,11 @@ def path(source, data, tmp_path):
     return backdate(path)
 
 
-def feed_of(path):
-    (feed,) = filter(None, inspect(path).places[0].scan())
-    return feed
-
-
 def at_rest(feed):
     feed.observe(PROBE)
-    while not feed.read(Depth.WHOLE, never):
+    while not feed.read(never):
         pass
-    return build_tree(feed.facts(NOBODY), WORDING, now=0.0)
+    return judged(feed.recorded())
 
 
 @pytest.mark.parametrize("check", ["match", "pieces", "cuts", "steps_alone", "wrong_types"])
@@ -53,8 +45,11 @@ def test_it_passes_the_checks_that_plug_ins_are_given(source, check):
     getattr(testing, f"check_{check}")(own, STREAMS[source])
 
 
-def test_a_glance_gives_the_same_verdict(path):
-    assert list(map(decision, read(path, depth=Depth.GLANCE))) == list(map(decision, read(path)))
+def test_a_glance_gives_the_same_verdict(path, monkeypatch):
+    monkeypatch.setattr(log_reader, "_WORTH_A_GLANCE", 0)
+    monkeypatch.setattr(log_reader, "_START_READ", 1024)
+    monkeypatch.setattr(log_reader, "_ENDS_READ", (path.stat().st_size - 1025,))
+    assert list(map(decision, glance(path))) in ([], [decision(read(path)[0])])
 
 
 def test_the_last_words_can_be_found_and_are_in_the_transcript(path):
@@ -112,7 +107,7 @@ def test_live_and_then_killed(source, path, data, drivers, watch, tmp_path):
     for cut, feed in zip(range(len(lines) - 1, 0, -1), feeds, strict=False):
         path.write_bytes(b"".join(lines[:cut]))
         top = at_rest(feed)[0]
-        if is_unfinished(top.facts) and decision(top) == ("killed", "mid_call"):
+        if is_unfinished(top.facts, top.steps[-1] if top.steps else None) and decision(top) == ("killed", "mid_call"):
             break
     driver = drivers()
     if source == "litany":
@@ -133,9 +128,9 @@ def test_live_and_then_killed(source, path, data, drivers, watch, tmp_path):
     else:
         driver.open(path)
     watching = watch(path)
-    live = watching.until(lambda snapshot: snapshot.tree and snapshot.tree[0].verdict == "running").tree[0]
-    assert (live.doubt is not None) == (source in GUESSED)
-    assert live.facts.container or live.steps[-1].framing == "in_flight"
-    assert "killed" not in {frame.tree[0].verdict for frame in watching.frames if frame.tree}
+    live = watching.until(lambda snapshot: snapshot.rows and snapshot.rows[0].verdict == "running").rows[0]
+    assert live.state_certain == (source not in GUESSED)
+    assert live.state == "in_flight" or not live.step_count
+    assert "killed" not in {frame.rows[0].verdict for frame in watching.frames if frame.rows}
     driver.kill()
-    watching.until(lambda snapshot: decision(snapshot.tree[0]) == ("killed", "mid_call"))
+    watching.until(lambda snapshot: decision(snapshot.rows[0]) == ("killed", "mid_call"))

@@ -88,10 +88,10 @@ def test_a_process_in_its_folder_is_probably_its_driver(session, work, driver, w
     driver.pose_as("gemini", work)
     (path := session(prompt())).touch()
     watching = watch(path)
-    live = watching.until(lambda snapshot: snapshot.tree and snapshot.tree[0].verdict == "running").tree[0]
-    assert (live.facts.driver.pid, live.judgement.certain) == (driver.pid, False)
+    live = watching.until(lambda snapshot: snapshot.rows and snapshot.rows[0].verdict == "running").rows[0]
+    assert (live.pid, live.certain) == (driver.pid, False)
     driver.kill()
-    watching.until(lambda snapshot: snapshot.tree[0].verdict == "killed")
+    watching.until(lambda snapshot: snapshot.rows[0].verdict == "killed")
 
 
 def test_a_process_that_started_later_is_not_its_driver(session, work, driver):
@@ -138,7 +138,7 @@ def test_a_mounted_home_is_searched_and_the_prompt_log_is_no_run(session, tmp_pa
 def test_a_subagent_comes_with_its_parents_file():
     (path,) = ROOT.glob("gemini-session/0.72.0/subagent/tmp/work/chats/*.jsonl")
     parent, child = read(path)
-    assert (child.parent, child.parent_told, child.verdict) == (parent.key, True, "finished")
+    assert (child.parent_key, child.parent_told, child.verdict) == (parent.key, True, "finished")
     assert (child.facts.name, child.facts.folder) == ("Read notes.txt and report what it says.", "/home/op/work")
 
 
@@ -222,7 +222,7 @@ def test_an_older_versions_document(session, header, indent):
     (path := lines.with_suffix(".json")).write_text(json.dumps(header | {"messages": messages}, indent=indent))
     lines.unlink()
     found = only(backdate(path))
-    assert (found.verdict, found.facts.name, found.tokens[:2]) == ("finished", "Fix the build", (200, 30))
+    assert (found.verdict, found.facts.name, found.tokens.counts[:2]) == ("finished", "Fix the build", (200, 30))
     assert [block.text for block in step_in_full(path, 2)[0].blocks] == ["It builds."]
     assert (steps_with(path, "builds"), entries(path)[-1].text) == ([2], "It builds.")
     session(*messages, prompt("Again"), answer())
@@ -238,7 +238,7 @@ def test_a_streams_total_counts_once_and_in_no_step(program):
     (found,) = program.json("steps", STREAM / "healthy.jsonl")["conversations"]
     assert (found["tokens"]["prompt"], found["tokens"]["output"], found["cost"]["basis"]) == (3320, 50, "estimated")
     assert {(step["tokens"]["prompt"], step["cost"]["usd"]) for step in found["steps"]} == {(None, None)}
-    summary = summary_of(read(STREAM / "interrupt.jsonl"))
+    summary = summary_of(STREAM / "interrupt.jsonl")
     assert (summary.tokens.prompt, summary.waste.killed_steps.tokens.prompt) == (1160, None)
 
 
@@ -264,4 +264,4 @@ def test_the_object_that_a_failed_json_run_prints(tmp_path):
 
 def test_a_file_without_its_home_has_no_folder_to_resume_in(tmp_path):
     path = recordings.copy(os.path.relpath(file_of("gemini-session/0.72.0/auth_401"), ROOT), tmp_path)
-    assert only(path).judgement.resume.startswith("gemini --resume 061ae716-")
+    assert only(path).resume.startswith("gemini --resume 061ae716-")

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from inspector.model.detail import shown_blocks
-from inspector.model.role import Role
+from inspector.model.vocabulary import Role
 from inspector.system.files import MAX_BYTES
 from tests.support.litany import END, START, answer, asking, failure, finish, say, unfinished, use
 from tests.support.reading import backdate, decision, entries, framings, only, read, step_in_full
@@ -31,7 +31,7 @@ def test_every_form_of_path(workspace, form, names):
     workspace.agent("B", answer())
     tree = read(workspace.path / form.format(id=agent.id))
     assert [each.facts.name for each in tree] == names.split()
-    assert [step.seq for step in tree[0].listed_steps] == ([1] if "001" in form else [1, 2])
+    assert tree[0].opened.pointed_at == (1 if "001" in form else None)
     assert tree[0].verdict == "finished"
 
 
@@ -133,7 +133,7 @@ def test_a_held_call_is_named_with_its_reason(workspace):
     workspace.agent("A", asking("rm -rf build")).hold("it deletes files")
     conversation = only(workspace)
     assert conversation.steps[0].tail.tools[0].state == "held"
-    assert "“bash: rm -rf build” (it deletes files)" in conversation.judgement.message
+    assert "“bash: rm -rf build” (it deletes files)" in conversation.message
 
 
 def test_the_transcript_marks_gaps_epitaphs_and_undelivered_mail(workspace):

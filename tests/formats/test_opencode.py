@@ -8,8 +8,8 @@ from contextlib import closing
 import pytest
 
 from inspector import InspectError
-from inspector.formats.opencode.database import Database
-from inspector.rules.choice import find
+from inspector.formats.opencode.database import OpencodeDatabase as Database
+from inspector.queries.naming import find
 from tests.support import recordings
 from tests.support.reading import decision, entries, fingerprint, read
 
@@ -42,11 +42,11 @@ def writer(database, driver):
 
 def test_a_real_writer_live_and_then_killed(database, writer, driver, watch):
     watching = watch(database).choose(LIVE)
-    assert not watching.until_ruled("running", "streaming").judgement.certain
+    assert not watching.until_ruled("running", "streaming").certain
     writer("part", "prt_2", {"type": "text", "text": "So far, so good"}, "msg_2")
     watching.until_text("So far, so good")
     driver.kill()
-    assert watching.until_ruled("killed", "mid_call").facts.id == LIVE
+    assert watching.until_ruled("killed", "mid_call").id == LIVE
 
 
 @pytest.mark.parametrize("side_files", ["live", "killed", "no shm", "none"])
@@ -58,17 +58,17 @@ def test_no_file_beside_the_database_is_created_or_changed(database, writer, dri
     if side_files == "no shm":
         database.with_name("opencode.db-shm").unlink()
     before = fingerprint(database.parent)
-    assert "So far" in program("show", database, "-c", LIVE).stdout
+    assert "So far" in program.process("show", database, "-c", LIVE).stdout
     assert fingerprint(database.parent) == before
     assert not list(program.temporary.iterdir())
 
 
 def test_a_write_to_one_session_rereads_no_other(database, writer, watch):
     watching = watch(database).choose(LIVE)
-    before = watching.until(lambda snapshot: snapshot.progress == 1 and snapshot.detail).tree
+    before = watching.until(lambda snapshot: snapshot.progress == 1 and snapshot.detail).rows
     writer("part", "prt_3", {"type": "text", "text": "More"}, "msg_2")
-    after = {each.key: each.facts.steps for each in watching.until_text("More").tree}
-    assert [each.facts.id for each in before if each.facts.steps is not after[each.key]] == [LIVE]
+    after = {each.key: each for each in watching.until_text("More").rows}
+    assert [each.id for each in before if each is not after[each.key]] == [LIVE]
 
 
 def test_new_rows_change_the_revision_of_no_other_session(database, writer):
@@ -82,7 +82,7 @@ def test_new_rows_change_the_revision_of_no_other_session(database, writer):
 def test_the_tables_that_hold_credentials_cannot_be_queried(database):
     store = Database(str(database))
     with store.reading(), pytest.raises(sqlite3.DatabaseError, match="prohibited"):
-        store._query("SELECT value FROM credential")
+        store.query("SELECT value FROM credential")
 
 
 def test_a_locked_database_gets_a_clear_message(database, driver):
@@ -136,7 +136,7 @@ def test_a_deleted_message_leaves_the_live_view(database, writer, driver, watch)
     watching = watch(database)
 
     def steps(snapshot):
-        return [len(each.steps) for each in snapshot.tree if each.facts.id == LIVE]
+        return [each.step_count for each in snapshot.rows if each.id == LIVE]
 
     watching.until(lambda snapshot: steps(snapshot) == [2])
     driver.do("db.execute(\"DELETE FROM message WHERE id = 'msg_2'\")")

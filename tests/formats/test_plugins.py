@@ -13,8 +13,7 @@ import pytest
 from inspector import plugin, testing
 from inspector.formats.registry import FORMATS
 from inspector.plugin.advanced import Fields
-from tests.support import claude
-from tests.support.litany import answer
+from tests.support import claude, recordings
 
 ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs/plugins.md").read_text()
@@ -80,7 +79,7 @@ def test_its_run_is_live_while_the_file_is_open_and_then_killed(sample, driver):
     assert testing.read(relay(), sample).conversations[0].verdict == "running"
     driver.kill()
     (run,) = testing.read(relay(), sample)
-    assert (run.verdict, run.judgement.resume) == ("killed", "cd /srv/shop && relay --resume r-17")
+    assert (run.verdict, run.resume) == ("killed", "cd /srv/shop && relay --resume r-17")
 
 
 STORE = """
@@ -101,7 +100,7 @@ FAULTS = {
     "RelayDecoder._reply = lambda self, record: 1 / 0": ("to decode a record: ZeroDivisionError", 0),
     "RelayDecoder._reply = lambda self, record: [plugin.Prompt(None)]": ("in Prompt: Expected `str`", 0),
     "RelayDecoder._reply = lambda self, record: [plugin.At(1.7e12)]": ("in seconds since 1970", 0),
-    STORE: ("to read a store: NotImplementedError", 0),
+    STORE: ("to read a store: NotImplementedError", 2),
 }
 
 
@@ -120,12 +119,6 @@ def test_a_record_that_raises_leaves_its_turn_uncertain_and_says_where(run_with,
     done = run_with("RelayDecoder._reply = lambda self, record: record['oops']", "check", sample, "--json")
     assert json.loads(done.stdout)["conversations"][0]["certain"] is False
     assert re.search(rf"KeyError: 'oops', at .*/yog_relay.py:{len(MODULE.splitlines()) + 1}$", done.stderr)
-
-
-def test_with_no_plug_in_installed_the_slow_library_is_not_imported(workspace, program):
-    workspace.agent("A", answer())
-    imports = program.process("check", workspace, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert ("inspector.discovery.plugins" in imports, "importlib.metadata" in imports) == (True, False)
 
 
 class Trusting:
@@ -198,3 +191,19 @@ def test_the_import_contracts_cover_every_format():
     contracts = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]["contracts"]
     ours = {f"inspector.formats.{each.name}" for each in FORMATS}
     assert [set(each.get("modules") or each["source_modules"]) for each in contracts[-2:]] == [ours, ours]
+
+
+def test_a_plug_in_is_cached_with_no_work_of_its_own(installed, program):
+    path = recordings.ROOT / "codex-exec/0.177.3/retry_success.jsonl"
+    site = shutil.copytree(installed, program.home / "site")
+    claims_it = "FORMAT = FORMAT._replace(match=lambda start: plugin.Match.CERTAIN, open=lambda start: say(start))\n"
+    says = "say = lambda start: os.write(2, b'opened') and plugin.Log(RelayDecoder)\nimport os\n"
+    (site / "yog_relay.py").write_text(MODULE + says + claims_it)
+    other = recordings.ROOT / "tails.jsonl"
+    first, second = (program.process("list", other, path, "--json", env={"PYTHONPATH": site}) for _ in range(2))
+    assert ("opened" in first.stderr, "opened" in second.stderr, first.stdout) == (True, False, second.stdout)
+    # It does not win a tie against a built-in format.
+    assert {each["path"]: each["source"] for each in json.loads(second.stdout)["conversations"]} == {
+        str(other): "relay",
+        str(path): "codex",
+    }

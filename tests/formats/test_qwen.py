@@ -8,7 +8,7 @@ from itertools import count
 import pytest
 
 from tests.support import recordings
-from tests.support.reading import backdate, decision, framings, only, read, summary_of
+from tests.support.reading import backdate, decision, only, read, summary_of
 from tests.support.recordings import ROOT, rows_of, write_rows
 
 SESSION = "0a1b2c3d-0000-4000-8000-000000000000"
@@ -61,12 +61,12 @@ def register(path, pid, **fields):
 
 def test_an_interactive_session_names_its_process(session, driver, watch, tmp_path):
     watching = watch(register(session(prompt()), driver.pid))
-    live = watching.until(lambda snapshot: snapshot.tree and snapshot.tree[0].verdict == "running").tree[0]
-    assert (live.facts.driver.pid, live.judgement.certain) == (driver.pid, True)
+    live = watching.until(lambda snapshot: snapshot.rows and snapshot.rows[0].verdict == "running").rows[0]
+    assert (live.pid, live.certain) == (driver.pid, True)
     driver.kill()
-    dead = watching.until(lambda snapshot: snapshot.tree[0].verdict == "killed").tree[0]
-    assert (dead.doubt, dead.judgement.resume) == (None, f"cd {tmp_path} && qwen --resume {SESSION}")
-    assert "cannot tell a failed call from a kill" in dead.judgement.message
+    dead = watching.until(lambda snapshot: snapshot.rows[0].verdict == "killed").rows[0]
+    assert (dead.state_doubt, dead.resume) == (None, f"cd {tmp_path} && qwen --resume {SESSION}")
+    assert "cannot tell a failed call from a kill" in dead.message
 
 
 @pytest.mark.parametrize(("fields", "certain"), [({"started_at": 1000.0}, True), ({"hostname": "elsewhere"}, False)])
@@ -78,14 +78,14 @@ def test_another_process_with_that_number_is_not_its_driver(session, driver, fie
 def test_a_process_at_its_prompt_is_at_rest(session, driver):
     found = only(register(session(prompt(), *answer()), driver.pid))
     assert found.verdict == "finished"
-    assert f"pid {driver.pid}" in found.judgement.advice
+    assert f"pid {driver.pid}" in found.advice
 
 
 def test_a_failed_attempt_is_retried_while_its_process_lives(session, driver):
     path = register(session(prompt(), telemetry("api_error", status_code=503, error_message="Busy")), driver.pid)
     assert only(path).steps[-1].framing == "in_flight"
     driver.kill()
-    assert "may have been cut while waiting to retry" in only(path).judgement.message
+    assert "may have been cut while waiting to retry" in only(path).message
 
 
 @pytest.mark.parametrize(
@@ -121,9 +121,9 @@ def mark(child, **fields):
 
 def test_a_subagent_comes_with_its_parents_file_and_counts_once():
     (path,) = ROOT.glob("qwen-session/0.24.4/subagent/projects/*/chats/*.jsonl")
-    parent, child = tree = read(path)
-    assert (child.parent, child.parent_told, child.facts.name) == (parent.key, True, "Read the notes")
-    assert (child.steps[0].tail.model, summary_of(tree).tokens[:2]) == ("mock-model", (10640, 90))
+    parent, child = read(path)
+    assert (child.parent_key, child.parent_told, child.facts.name) == (parent.key, True, "Read the notes")
+    assert (child.steps[0].tail.model, summary_of(path).tokens.counts[:2]) == ("mock-model", (10640, 90))
 
 
 def test_a_subagent_runs_while_its_file_is_open_and_fails_by_its_note(family, driver, watch):
@@ -131,13 +131,13 @@ def test_a_subagent_runs_while_its_file_is_open_and_fails_by_its_note(family, dr
     mark(child, status="running")
     driver.open(child)
     watching = watch(parent)
-    watching.until(lambda snapshot: snapshot.tree[1:] and snapshot.tree[1].verdict == "running")
+    watching.until(lambda snapshot: snapshot.rows[1:] and snapshot.rows[1].verdict == "running")
     mark(child, status="failed", lastError="429 Slow down")
     driver.close(child)
-    watching.until(lambda snapshot: decision(snapshot.tree[1]) == ("failed", "rate_limit"))
+    watching.until(lambda snapshot: decision(snapshot.rows[1]) == ("failed", "rate_limit"))
     mark(child, description="Renamed")
-    renamed = watching.until(lambda snapshot: snapshot.tree[1].facts.name == "Renamed").tree[1]
-    assert framings(renamed) == ["complete", "failed"]
+    renamed = watching.until(lambda snapshot: snapshot.rows[1].name == "Renamed").rows[1]
+    assert (renamed.step_count, decision(renamed)) == (2, ("failed", "rate_limit"))
 
 
 def test_a_subagent_that_was_cancelled(family):
@@ -185,7 +185,7 @@ def test_a_denied_tool_and_a_full_context_are_warnings(session):
 )
 def test_what_follows_a_finished_turn_raises_no_alarm(session, after):
     found = only(session(prompt(), *answer(), after))
-    assert (found.verdict, found.judgement.certain, len(found.steps)) == ("finished", True, 1)
+    assert (found.verdict, found.certain, len(found.steps)) == ("finished", True, 1)
 
 
 def test_the_part_of_an_answer_that_came_before_an_error_is_no_retry(session):
@@ -218,7 +218,7 @@ def test_calls_that_a_fork_copied_count_once(session, tmp_path):
     copied = [prompt(), *answer()]
     session(*copied)
     session(*(each | {"sessionId": "fork"} for each in [*copied, prompt(), *answer()]), name="fork")
-    assert summary_of(read(tmp_path)).tokens.prompt == 200
+    assert summary_of(tmp_path).tokens.prompt == 200
 
 
 def test_a_capture_that_lost_its_first_line_is_not_taken_for_claude_codes(tmp_path):
@@ -228,7 +228,7 @@ def test_a_capture_that_lost_its_first_line_is_not_taken_for_claude_codes(tmp_pa
 
 def test_a_streams_subagent_ends_with_its_result():
     parent, child = read(STREAM / "subagent.jsonl")
-    assert (child.parent, child.facts.name, child.verdict) == (parent.key, "Read the notes", "finished")
+    assert (child.parent_key, child.facts.name, child.verdict) == (parent.key, "Read the notes", "finished")
     assert (child.steps[-1].tail.text, child.tokens.total) == ("The notes say hello.", None)
 
 

@@ -33,7 +33,7 @@ def test_a_recording_reads_as_it_happened(case, program, drivers, tmp_path):
         assert checked["exit_code"] == case.get("exit_code", EXIT_CODES[verdict["verdict"]])
     if inner := case.get("inner_errors"):
         errors = [each for each in program.json("errors", path)["errors"] if each["type"] != "execution_error"]
-        assert [list(each.items()) for each in errors] == [list(each.items()) for each in inner]
+        assert like(errors, inner) == inner
 
 
 @pytest.mark.parametrize("source", [each.name for each in FORMATS])

@@ -11,13 +11,15 @@ from pathlib import Path
 import pytest
 
 from inspector.live.snapshot import Selection
-from inspector.model.facts import Facts
-from inspector.present.sentences import WORDING
-from inspector.rules.tree import build_tree
+from inspector.model.driver import NOBODY
+from inspector.model.facts import Facts, Recorded
+from inspector.model.judged.assessment import Sighting
+from inspector.rules.digester import Digester
+from inspector.rules.judge import judge_all
 from tests.support import recordings
 from tests.support.claude import SESSION, calling, prompt, reply, result, row, write_session
 from tests.support.litany import Workspace, answer, failure
-from tests.support.reading import backdate, entries, framings, gist, only, read, steps_with, summary_of
+from tests.support.reading import agrees, backdate, entries, framings, only, read, steps_with, summary_of
 from tests.support.recordings import STREAMS, write_rows
 
 HEALTHY = (prompt(), reply())
@@ -38,7 +40,7 @@ def test_a_users_own_tags_are_still_a_prompt(tmp_path):
 def test_tools_that_ran_together_count_once(tmp_path):
     calls = [calling(call=f"toolu_{n}", at=1) for n in range(5)]
     results = [result(call=f"toolu_{n}", at=61) for n in range(5)]
-    time = summary_of(read(write_session(tmp_path, prompt(), *calls, *results, reply(key="msg_2", at=62)))).time
+    time = summary_of(write_session(tmp_path, prompt(), *calls, *results, reply(key="msg_2", at=62))).seconds
     assert (time.tools, time.total) == (60, 62)
 
 
@@ -57,18 +59,18 @@ def test_repeating_a_search_searches_again(workspace, watch):
         watching.reader.select(Selection(query="quince", search_order=order, searches=searches))
         watching.until(lambda s, wanted=searches: s.found and len(s.found.matches) == wanted)
         agent.step(answer("quince"))
-        watching.until(lambda s, wanted=searches: len(s.shown.steps) == wanted + 1)
+        watching.until(lambda s, wanted=searches: len(s.steps) == wanted + 1)
 
 
 @pytest.mark.parametrize("view", [entries, lambda path: steps_with(path, "x'")], ids=["transcript", "search"])
-def test_a_view_reads_a_file_once(tmp_path, view, monkeypatch):
+def test_a_view_reads_a_files_text_once(tmp_path, view, monkeypatch):
+    """The other pass is for the steps table, or is the scan that tells whether a file may match."""
     pairs = [(calling(key=f"msg_{n}"), result("x" * 9000)) for n in range(300)]
     path = write_session(tmp_path, prompt(), *chain.from_iterable(pairs), reply())
     lengths, pread = [], os.pread
     monkeypatch.setattr(os, "pread", lambda *given: lengths.append(len(data := pread(*given))) or data)
     view(path)
-    steps_table = 1 if view is entries else 0
-    assert 1 <= sum(lengths) / path.stat().st_size - steps_table < 1.1
+    assert 1 <= sum(lengths) / path.stat().st_size < 2.1
 
 
 def test_pi_has_its_own_limit_of_attempts(tmp_path):
@@ -77,7 +79,7 @@ def test_pi_has_its_own_limit_of_attempts(tmp_path):
 
     def said(failures):
         messages = ({"type": "message", "message": each} for each in (asked, *[failed] * failures))
-        return only(write_rows(tmp_path / "s.jsonl", (header, *messages))).judgement.message
+        return only(write_rows(tmp_path / "s.jsonl", (header, *messages))).message
 
     assert ["retries left" in said(failures) for failures in (3, 4)] == [True, False]
 
@@ -93,9 +95,9 @@ def test_a_subagents_notes_that_come_late_are_picked_up(tmp_path, watch):
     own = {"isSidechain": True, "agentId": "a1"}
     child = write_session(tmp_path, prompt("Look", **own), reply(**own), name=f"{SESSION}/subagents/agent-a1")
     watching = watch(tmp_path)
-    watching.until(lambda snapshot: [each.facts.name for each in snapshot.tree] == ["Go.", "Look"])
+    watching.until(lambda snapshot: [each.name for each in snapshot.rows] == ["Go.", "Look"])
     child.with_suffix(".meta.json").write_text('{"description": "Survey the code"}')
-    watching.until(lambda snapshot: snapshot.tree[1].facts.name == "Survey the code")
+    watching.until(lambda snapshot: snapshot.rows[1].name == "Survey the code")
 
 
 def test_a_calls_identity_is_the_same_in_every_process():
@@ -130,33 +132,33 @@ def test_a_replaced_file_gets_its_new_id_and_format(tmp_path, watch):
     watching = watch(backdate(path))
     watching.until_ruled("finished", None)
     backdate(Path(shutil.copy(STREAMS["codex-exec"], tmp_path / "new"))).rename(path)
-    fresh = gist(read(path))
-    assert watching.until(lambda snapshot: gist(snapshot.tree) == fresh).shown.facts.source == "codex"
+    fresh = read(path)
+    assert watching.until(lambda snapshot: agrees(snapshot, fresh)).shown.source == "codex"
 
 
 def test_a_deep_chain_of_children_shares_its_lineage():
     chain_of = [Facts("scope", str(n), "source", "", "path", parent=str(n - 1), born=n) for n in range(5000)]
-    *_, parent, last = build_tree(chain_of, WORDING, 0.0)
+    *_, parent, last = judge_all([Sighting(Digester().digest(Recorded(each)), NOBODY) for each in chain_of], 0.0)
     assert last.lineage.above is parent.lineage
     assert last.lineage.task_path == (0,) * 4999
-    assert last.lineage.title.startswith("… › 4992")
+    assert last.lineage.full_name.startswith("… › 4992")
 
 
 def test_an_id_that_starts_with_a_dash_is_no_option_of_the_resume_command(tmp_path):
     path = write_rows(tmp_path / "s.jsonl", [prompt() | {"sessionId": "--version"}])
-    assert only(path).judgement.resume.endswith("claude --resume=--version")
+    assert only(path).resume.endswith("claude --resume=--version")
 
 
 def test_one_workspace_has_one_resume_program(workspace):
     first, _ = workspace.agent("A", failure()), workspace.agent("B", failure())
     workspace.write(f"steps/{first.id}/driver.log", "lernie: step 1\n")
-    assert {each.judgement.resume.split()[0] for each in read(workspace)} == {"lernie"}
+    assert {each.resume.split()[0] for each in read(workspace)} == {"lernie"}
 
 
 def test_under_yog_the_resume_command_goes_through_yog(tmp_path):
     workspace = Workspace(tmp_path / "yog" / "workspaces" / "shop")
     own = workspace.agent("A", failure()).id
-    assert only(workspace).judgement.resume == f"yog exec --ws {workspace.path} litany advance {workspace.path} {own}"
+    assert only(workspace).resume == f"yog exec --ws {workspace.path} litany advance {workspace.path} {own}"
 
 
 def test_a_tilde_in_pis_variables_is_the_home(program):

@@ -11,23 +11,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inspector import InspectError
-from inspector.cli import documents
 from inspector.cli.narration import verdict_line
 from inspector.export.markdown import report
 from inspector.export.redaction.secrets import Redactor
-from inspector.kit.feed import Depth
 from inspector.model.cost import Cost
 from inspector.present import labels
+from inspector.present.error_table import error_cells
 from inspector.present.spans import plain
 from inspector.present.standing import reason
+from inspector.queries.errors import errors_in
 from inspector.queries.post_mortem import gather
-from inspector.reading.once import read_once
-from inspector.rules.choice import Period
-from inspector.rules.cost import no_prices
-from inspector.rules.errors import find_errors
-from inspector.rules.summary import summarise_by
-from inspector.system.clock import never
-from tests.support.reading import backdate, inspect, summary_of, transcript_of
+from inspector.queries.steps import conversations_of
+from inspector.queries.totals import totals_of
+from inspector.queries.transcript import whole_transcripts
+from inspector.reading.details import read_step
+from inspector.schema.codec import encode
+from tests.support.reading import backdate, history_of
 from tests.support.recordings import ROOT, rows_of
 
 WRONG = (
@@ -73,25 +72,20 @@ def spoil(rows, changes):
 
 
 def everything_said_of(path):
-    inspection = inspect(backdate(path))
-    read_once(inspection, Depth.GLANCE)
-    tree = read_once(inspection, Depth.WHOLE)
-    yield documents.encode(
-        documents.summary(summary_of(tree)) | {"days": len(summarise_by("day", tree, Period(), no_prices))}
-    )
-    for finding in find_errors(tree):
-        yield from (documents.encode(documents.finding(finding)), *map(plain, labels.finding_cells(finding)))
-    for each in tree:
-        yield from (
-            documents.encode(documents.conversation(each, no_prices, 0.0, with_steps=True)),
-            plain(verdict_line(each)),
-        )
-        yield from (report.post_mortems(gather(inspection, [each], tree), 0.0, Redactor()), plain(reason(each, 0.0)))
-        yield from (plain(labels.activity(step)) for step in each.steps)
-        transcript_of(inspection, each)
+    history = history_of(backdate(path))
+    runs, opened = history.read(), history.open()
+    yield encode(totals_of(runs, history.filter, history.prices, "day"))
+    for error in errors_in(runs):
+        yield from (encode(error), *map(plain, error_cells(error, 0.0)))
+    yield from map(encode, conversations_of(history, opened, with_content=False))
+    yield report.post_mortems(gather(history, opened), 0.0, Redactor())
+    assert len(dict(whole_transcripts(history, opened))) == len(opened)
+    for each in opened:
+        yield from (plain(verdict_line(each.row)), plain(reason(each.row)))
         for step in each.steps:
-            reader = inspection.open_step(each, step.seq, bounded=True)
-            yield report.step_in_full(each, step, reader.read(never), reader.request(), Cost(), Redactor())
+            detail, request = read_step(history.owner(each.key), (each.row.id, step.seq))
+            yield labels.activity(step)
+            yield report.step_in_full(each.row, step, detail, request, Cost(), Redactor())
 
 
 def assert_readable(path):

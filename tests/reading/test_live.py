@@ -10,7 +10,7 @@ import pytest
 
 from inspector.live.snapshot import Selection
 from tests.support.litany import START, TEXT_START, Workspace, answer, asking, delta, failure, finish, unfinished
-from tests.support.reading import backdate, decision, entries, framings, gist, only, read, until
+from tests.support.reading import agrees, backdate, decision, entries, framings, only, read, until
 
 either_way = pytest.mark.parametrize("poll", [False, True], ids=["watching", "polling"])
 
@@ -86,7 +86,7 @@ def test_a_driver_can_always_take_its_lock(workspace, driver, watch):
             "for _ in range(30_000): fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB); fcntl.flock(fd, fcntl.LOCK_UN)"
         )
         agent.step(unfinished())
-        watching.until(lambda snapshot, count=count: len(snapshot.shown.steps) == count + 1)
+        watching.until(lambda snapshot, count=count: len(snapshot.steps) == count + 1)
     assert str(agent.lock) not in {os.path.realpath(f"/proc/self/fd/{fd}") for fd in os.listdir("/proc/self/fd")}
 
 
@@ -103,7 +103,7 @@ def test_a_held_inbox_is_never_opened(workspace, driver):
             assert entries(path)
         assert openings.read(4096) is None
         driver.kill()
-        assert only(workspace).facts.undelivered
+        assert only(workspace).facts.last_turn.undelivered
         assert openings.read(4096)
 
 
@@ -121,10 +121,10 @@ def test_after_50_kills_at_random_moments_the_live_view_equals_a_fresh_reading(w
         )
         time.sleep(rng.random() / 25)
         driver.kill()
-    fresh = gist(read(workspace))
+    fresh = read(workspace)
     watching.reader.select(Selection(errors=True))
-    watching.until(lambda snapshot: gist(snapshot.tree) == fresh)
-    assert len({decision for _, decision, _ in fresh}) > 1
+    watching.until(lambda snapshot: agrees(snapshot, fresh))
+    assert len(set(map(decision, fresh))) > 1
 
 
 @either_way
@@ -136,7 +136,7 @@ def test_a_workspace_that_goes_and_comes_back(workspace, watch, tmp_path, fate, 
         shutil.rmtree(workspace)
     else:
         workspace.path.rename(tmp_path / "elsewhere")
-    watching.until(lambda snapshot: not snapshot.tree)
+    watching.until(lambda snapshot: not snapshot.rows)
     Workspace(workspace.path).agent("New", failure())
     assert watching.until_ruled("failed", "provider").facts.name == "New"
 
@@ -156,17 +156,17 @@ def test_a_response_that_is_truncated_replaced_and_deleted(workspace, watch, seq
         (response.unlink, "killed"),
     ):
         change()
-        watching.until(lambda s, framing=framing: s.shown and framings(s.shown)[seq - 1 : seq] == [framing])
-    assert gist(watching.until(lambda s: s.shown.steps[seq - 1].damage).tree) == gist(read(workspace))
+        watching.until(lambda s, framing=framing: s.shown and framings(s)[seq - 1 : seq] == [framing])
+    assert agrees(watching.until(lambda s: s.steps[seq - 1].damage), read(workspace))
 
 
 def test_a_file_that_grows_under_no_visible_lock_is_in_flight_but_uncertain(workspace, driver, watch):
     response = workspace.agent("A").step(START + TEXT_START)
     (watching := watch(workspace)).until_ruled("killed", "mid_call")
     driver.open(response).write(response, delta("Still here"))
-    assert "no driver is visible" in watching.until_ruled("running", "streaming").judgement.message
+    assert "no driver is visible" in watching.until_ruled("running", "streaming").message
     driver.write(response, finish())
-    assert watching.until_ruled("finished", None).judgement.certain
+    assert watching.until_ruled("finished", None).certain
 
 
 def test_an_idle_archive_and_an_unparseable_file_are_not_read_again(workspace, watch, tmp_path, monkeypatch):
@@ -185,6 +185,6 @@ def test_it_opens_on_trouble_and_else_on_what_runs(workspace, driver, watch):
     driver.lock(workspace.agent("Runner", answer()).lock)
     workspace.then += 10
     workspace.agent("Fine", answer())
-    assert watch(workspace).until(lambda s: s.progress == 1).shown.facts.name == "Runner"
+    assert watch(workspace).until(lambda s: s.progress == 1).shown.name == "Runner"
     workspace.agent("Trouble", failure())
     assert decision(watch(workspace).until(lambda s: s.progress == 1).shown) == ("failed", "provider")

@@ -7,7 +7,8 @@ import pytest
 from genai_prices.data_snapshot import get_snapshot
 
 import inspector
-from inspector.model.cost import DAY, Charge
+from inspector.cache.cache import Cache
+from inspector.model.cost import DAY, Charge, Cost
 from inspector.present.cost_text import money
 from inspector.pricing.listed_prices import history_of
 from inspector.pricing.price_list import PriceList
@@ -19,6 +20,7 @@ from tests.support.litany import START, answer, event, failure, unfinished
 from tests.support.reading import only
 from tests.support.recordings import write_rows
 
+LISTED = PriceList(Cache())
 PRICES = {"test-model": {"input": 10_000, "output": 100_000}}
 """A cent for a prompt's token and ten for an output's, so each of the writer's answers costs two dollars."""
 
@@ -37,38 +39,39 @@ def test_an_estimate_is_what_the_price_library_itself_works_out(model, size, at)
         input_tokens=size, output_tokens=700, cache_read_tokens=3000, cache_write_tokens=900, cache_write_1h_tokens=400
     )
     theirs = genai_prices.calc_price(usage, model, genai_request_timestamp=datetime.fromtimestamp(at, UTC))
-    ours = cost_of([[Charge(model, at, (size, 700, 3000, 900), 400)]], PriceList())
-    assert ours == (pytest.approx(float(theirs.total_price)), "estimated", 0)
+    ours = cost_of([[Charge(model, at, (size, 700, 3000, 900), 400)]], LISTED)
+    assert ours == Cost(pytest.approx(float(theirs.total_price)), "estimated", 0)
 
 
 def test_a_price_that_changed_or_depends_on_the_hour_changes_when_the_library_says():
     changing = [
         model for provider in get_snapshot().providers for model in provider.models if type(model.prices) is list
     ]
-    prices, compared = PriceList(), 0
-    for name in {model.id for model in changing if prices(model.id, THEN)}:
+    compared = 0
+    for name in {model.id for model in changing if any(each.tiers for each in LISTED(model.id))}:
         with suppress(LookupError):
             listing = get_snapshot().find_provider_model(name, None, None, None)[1]
             edges = [edge for each in history_of(name) for edge in (each.since, THEN // DAY * DAY + each.daily_from)]
             for at in (edge + shift for edge in edges if edge for shift in (-1, 0, 8 * 3600 - 1, 8 * 3600, 16 * 3600)):
                 theirs = listing.get_prices(datetime.fromtimestamp(at, UTC)).input_mtok
-                assert prices(name, at)[-1].input == float(getattr(theirs, "base", theirs)), (name, at)
+                ours = cost_of([[Charge(name, at, (1000, 0, 0, 0))]], LISTED).usd * 1000
+                assert ours == pytest.approx(float(getattr(theirs, "base", theirs))), (name, at)
                 compared += 1
     assert compared > 100
 
 
 @pytest.mark.parametrize("name", ["anthropic/claude-sonnet-4.5", "us.anthropic.claude-sonnet-4-5-20250929-v1:0"])
 def test_a_gateways_name_for_a_model_has_its_makers_price(name):
-    assert PriceList()(name, THEN) == PriceList()("claude-sonnet-4-5", THEN) != ()
+    assert LISTED(name) == LISTED("claude-sonnet-4-5") != ()
 
 
 def test_a_recorded_price_wins_a_zero_is_none_and_an_unknown_model_is_counted():
     def cost(model, usd):
-        return cost_of([[Charge(model, THEN, (1_000_000, 0, 0, 0), usd=usd)]], PriceList())
+        return cost_of([[Charge(model, THEN, (1_000_000, 0, 0, 0), usd=usd)]], LISTED)
 
     costs = cost("claude-sonnet-4-6", 0.5), cost("claude-sonnet-4-6", 0.0), cost("nobody's", 0.0)
-    assert costs == ((0.5, "recorded", 0), (3.0, "estimated", 0), (None, None, 1))
-    assert add_costs(costs) == (3.5, "mixed", 1)
+    assert costs == (Cost(0.5, "recorded"), Cost(3.0, "estimated"), Cost(unpriced_steps=1))
+    assert add_costs(costs) == Cost(3.5, "mixed", 1)
     assert [money(each) for each in (*costs, add_costs(costs))] == ["$0.50", "~$3.00", "–", "≥$3.50"]
 
 
@@ -135,10 +138,10 @@ def test_a_bad_prices_file_gets_its_path_the_entry_and_the_cause(workspace, prog
     ("command", "harness", "is_needed"),
     [("summary", "claude", True), ("summary", "pi", False), ("check", "claude", False)],
 )
-def test_the_price_data_is_imported_only_when_needed_and_its_http_client_never(program, command, harness, is_needed):
+def test_the_price_data_is_imported_only_when_needed(program, command, harness, is_needed):
     run = recordings.ROOT.with_name("cases") / f"{harness}-session-edits"
     imports = program.process(command, run, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert ("genai_prices" in imports, "httpx" in imports) == (is_needed, False)
+    assert ("genai_prices" in imports) == is_needed
 
 
 def test_the_context_compactions_and_plan_windows_are_as_recorded(tmp_path, program):
@@ -150,7 +153,7 @@ def test_the_context_compactions_and_plan_windows_are_as_recorded(tmp_path, prog
     (conversation,) = inspector.open_path(path := write_rows(tmp_path / "rollout.jsonl", rows))
     assert conversation.context == inspector.Context(prompt=2120, window=258_400, compactions=(2,))
     assert conversation.limits == (
-        inspector.Limit(name="5-hour", used=0.42, resets_at=datetime.fromtimestamp(THEN, UTC)),
+        inspector.Limit(source="codex", name="5-hour", used=0.42, resets_at=datetime.fromtimestamp(THEN, UTC)),
     )
     assert "5-hour limit 42% used, was reset on 2026-09-21 at 14:13" in program("show", path).stdout
 
@@ -180,5 +183,5 @@ def test_the_timeline_places_attempts_backoff_and_tools_and_cuts_out_the_wait_fo
         *(("failed_attempt", 0, 2), ("backoff", 2, 5), ("model", 5, 9), ("tool", 9, 19), ("model", 19, 20)),
         *(("wait", 20, 7220), ("model", 7220, 7225)),
     ]
-    timeline = timeline_of(only(path), (), 0.0)
+    timeline = timeline_of(only(path).steps, (), 0.0)
     assert (timeline.seconds, timeline.waited, timeline.most_failing) == (25, 7200, [("Bash", 1, 1)])

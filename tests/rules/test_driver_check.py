@@ -1,5 +1,5 @@
 from inspector.model.driver import NOBODY, Driver, Observation
-from inspector.rules.driver_check import SETTLE, DriverCheck
+from inspector.rules.drivers.driver_check import SETTLE, DriverCheck
 
 HOLDER = Driver(present=True, pid=7)
 

@@ -15,7 +15,7 @@ from inspector.model.vocabulary import Cause, Framing
 from inspector.rules.classifier import KEPT_TOOLS, PREVIEW
 from inspector.rules.steps_view import view_steps
 from inspector.rules.verdict import Circumstances, decide
-from tests.support.events import record, tail
+from tests.support.events import run, tail
 
 HOLDS = Driver(present=True)
 ANSWER = (Content(Kind.TEXT, "Done.", block=0), Finish("stop"), END)
@@ -23,9 +23,10 @@ OVERLOADED = (Error("", status=529), END)
 STARTED = (Tool("call_1", "bash", state=ToolState.UNANSWERED),)
 
 
-def ruled(facts, **moment):
-    steps = view_steps(facts).steps
-    return decide(facts, steps[-1] if steps else None, Circumstances(1000.0, **moment))
+def ruled(sighting, **moment):
+    facts, driver = sighting.digest.facts, sighting.driver
+    newest = view_steps(facts, sighting.digest.newest, driver)[0]
+    return decide(facts, driver, newest, Circumstances(1000.0, **moment))
 
 
 def test_the_last_known_count_wins_within_an_attempt_and_attempts_add_up():
@@ -73,21 +74,21 @@ def test_an_end_without_its_newline(marks, unterminated, last, is_open, only_new
 
 
 def turn(driver, tools=STARTED, is_turn=True):
-    return record(driver)._replace(steps=(Step(1, Tail(tools=tools), is_turn=is_turn),))
+    return run(driver, steps=(Step(1, Tail(tools=tools), is_turn=is_turn),))
 
 
 @pytest.mark.parametrize(
-    ("facts", "verdict", "cause"),
+    ("sighting", "verdict", "cause"),
     [
-        (record(Driver(present=True, asking=Cause.APPROVAL)), "waiting", "approval"),
-        (record(NOBODY, container=Container(True, Error("", status=502))), "failed", "provider"),
-        (record(NOBODY, container=Container(True)), "finished", None),
-        (record(NOBODY, container=Container(False)), "killed", "mid_call"),
-        (record(HOLDS, container=Container(False)), "running", "streaming"),
-        (record(NOBODY, ANSWER, empty_reason="it said so"), "empty", "no_calls"),
-        (record(NOBODY, ANSWER, undelivered=Mail(Evidence("mail"), "user")), "waiting", "undelivered_mail"),
-        (record(HOLDS, (*OVERLOADED, Begin(announced=True))), "running", "retrying"),
-        (record(HOLDS, OVERLOADED), "running", "between_steps"),
+        (run(Driver(present=True, asking=Cause.APPROVAL)), "waiting", "approval"),
+        (run(NOBODY, container=Container(True, Error("", status=502))), "failed", "provider"),
+        (run(NOBODY, container=Container(True)), "finished", None),
+        (run(NOBODY, container=Container(False)), "killed", "mid_call"),
+        (run(HOLDS, container=Container(False)), "running", "streaming"),
+        (run(NOBODY, ANSWER, empty_reason="it said so"), "empty", "no_calls"),
+        (run(NOBODY, ANSWER, undelivered=Mail(Evidence("mail"), "user")), "waiting", "undelivered_mail"),
+        (run(HOLDS, (*OVERLOADED, Begin(announced=True))), "running", "retrying"),
+        (run(HOLDS, OVERLOADED), "running", "between_steps"),
         (turn(HOLDS), "running", "in_tool"),
         (turn(HOLDS, is_turn=False), "running", "streaming"),
         (turn(NOBODY), "killed", "in_tool"),
@@ -95,25 +96,25 @@ def turn(driver, tools=STARTED, is_turn=True):
         (turn(NOBODY, is_turn=False), "killed", "mid_call"),
     ],
 )
-def test_rows_of_the_verdict(facts, verdict, cause):
-    assert ruled(facts, heard_below_at=999.0)[:2] == (verdict, cause)
+def test_rows_of_the_verdict(sighting, verdict, cause):
+    assert ruled(sighting, heard_below_at=999.0)[:2] == (verdict, cause)
 
 
 def test_a_child_with_steps_is_judged_by_them_while_its_parent_runs():
-    assert ruled(record(NOBODY, OVERLOADED), parent_running=True).verdict == "failed"
+    assert ruled(run(NOBODY, OVERLOADED), parent_running=True).verdict == "failed"
 
 
 def test_a_run_with_no_call_cites_its_log():
-    assert ruled(record(NOBODY, stderr=(Evidence("log", 1), "no provider"))).evidence == ("log", 1)
+    assert ruled(run(NOBODY, stderr=(Evidence("log", 1), "no provider"))).evidence == Evidence("log", 1)
 
 
 @pytest.mark.parametrize(
-    ("facts", "heard_below_at", "cause"),
+    ("sighting", "heard_below_at", "cause"),
     [
-        (record(HOLDS, container=Container(False)), 999.0, "streaming"),
-        (record(HOLDS, container=Container(False)), None, "stalled"),
-        (record(HOLDS, (BEGIN,)), 999.0, "stalled"),
+        (run(HOLDS, container=Container(False), last_activity_at=1.0), 999.0, "streaming"),
+        (run(HOLDS, container=Container(False), last_activity_at=1.0), None, "stalled"),
+        (run(HOLDS, (BEGIN,), last_activity_at=1.0), 999.0, "stalled"),
     ],
 )
-def test_a_busy_child_excuses_only_a_silence_that_is_spent_waiting_for_it(facts, heard_below_at, cause):
-    assert ruled(facts._replace(last_activity_at=1.0), heard_below_at=heard_below_at).cause == cause
+def test_a_busy_child_excuses_only_a_silence_that_is_spent_waiting_for_it(sighting, heard_below_at, cause):
+    assert ruled(sighting, heard_below_at=heard_below_at).cause == cause

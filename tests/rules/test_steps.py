@@ -10,7 +10,9 @@ from inspector.model.tail import Tail
 from inspector.model.tool import Tool, ToolState
 from inspector.model.vocabulary import Cause
 from inspector.rules.steps_view import is_unfinished, view_steps
-from tests.support.events import record
+from tests.support.events import run
+from tests.support.litany import failure, unfinished
+from tests.support.reading import framings, only
 
 CUT, WHOLE, LIMITED = (BEGIN,), (Finish("stop"), END), (Finish("length", hit_limit=True), END)
 OVERLOADED, REJECTED = (Error("", status=529), END), (Error("", status=401), END)
@@ -18,8 +20,13 @@ ASKED = (Content(Kind.TOOL, "{}", "bash", "call_1"), *WHOLE)
 HOLDS, WRITES, HIDDEN = Driver(present=True), Driver(present=True, writing=True), Driver(present=True, writing=None)
 
 
-def view(driver, *calls):
-    return view_steps(record(driver, *calls))
+def view(driver, *calls, **facts):
+    digest = run(driver, *calls, **facts).digest
+    return view_steps(digest.facts, digest.newest, driver)
+
+
+def needs_a_driver(sighting):
+    return is_unfinished(sighting.digest.facts, sighting.digest.newest)
 
 
 @pytest.mark.parametrize(
@@ -42,16 +49,17 @@ def view(driver, *calls):
 )
 def test_the_newest_step_and_the_state(marks, driver, framing, state, certain):
     seen = view(driver, marks)
-    assert (seen.steps[-1].framing, seen.state, seen.doubt is None) == (framing, state, certain)
+    assert (seen.newest.framing, seen.state, seen.doubt is None) == (framing, state, certain)
 
 
-def test_no_older_step_is_ever_in_flight():
-    assert [step.framing for step in view(WRITES, CUT, OVERLOADED, CUT).steps] == ["killed", "failed", "in_flight"]
+def test_no_older_step_is_ever_in_flight(workspace, driver):
+    driver.lock(workspace.agent("A", unfinished(), failure(529), unfinished()).lock)
+    assert framings(only(workspace)) == ["killed", "failed", "in_flight"]
 
 
 @pytest.mark.parametrize("marks", [OVERLOADED, LIMITED])
 def test_a_step_in_flight_has_no_error_and_no_ending_yet(marks):
-    (step,) = view(WRITES, marks).steps
+    step = view(WRITES, marks).newest
     assert (step.error, step.ending, step.stop_reason, step.raw_stop_reason) == (None, "unread", None, None)
 
 
@@ -63,7 +71,7 @@ def test_with_no_step_the_lock_alone_gives_the_state():
     ("driver", "state"), [(HOLDS, "queued"), (NOBODY, "not run"), (Driver(True, asking=Cause.APPROVAL), "held")]
 )
 def test_a_tool_that_has_not_started_stands_by_its_driver(driver, state):
-    (step,) = view(driver, ASKED).steps
+    step = view(driver, ASKED).newest
     assert step.tail.tools[0].state == state
 
 
@@ -72,17 +80,13 @@ def test_a_tool_that_has_not_started_stands_by_its_driver(driver, state):
     [(NOBODY, "call_1", "held"), (NOBODY, "call_2", "not run"), (HOLDS, "call_1", "queued")],
 )
 def test_a_hold_is_on_one_tool_and_ends_when_a_driver_comes(driver, held, state):
-    (step,) = view_steps(record(driver, ASKED, hold=Hold(Evidence("ref"), held))).steps
+    step = view(driver, ASKED, hold=Hold(Evidence("ref"), held)).newest
     assert step.tail.tools[0].state == state
 
 
 def test_a_tool_with_a_result_keeps_it():
     done = Step(1, Tail(tools=(Tool("call_1", "bash", state=ToolState.OK),)))
-    assert view_steps(record(HOLDS)._replace(steps=(done,))).steps[0].tail.tools[0].state == "ok"
-
-
-def test_a_step_that_is_not_read_is_not_called_in_flight():
-    assert view_steps(record(HOLDS)._replace(steps=(Step(1, is_read=False),))).state == "live"
+    assert view(HOLDS, steps=(done,)).newest.tail.tools[0].state == "ok"
 
 
 def test_the_reason_for_doubt():
@@ -91,13 +95,13 @@ def test_the_reason_for_doubt():
     assert view(HIDDEN, CUT).doubt is None
 
 
-@pytest.mark.parametrize(("marks", "unfinished"), [(WHOLE, False), (CUT, True), (ASKED, True)])
-def test_which_runs_need_a_driver(marks, unfinished):
-    assert is_unfinished(record(NOBODY, marks)) == unfinished
+@pytest.mark.parametrize(("marks", "is_open"), [(WHOLE, False), (CUT, True), (ASKED, True)])
+def test_which_runs_need_a_driver(marks, is_open):
+    assert needs_a_driver(run(NOBODY, marks)) == is_open
 
 
 @pytest.mark.parametrize(
-    ("container", "state", "unfinished"),
+    ("container", "state", "is_open"),
     [
         (Container(True), "quiescent", False),
         (Container(False), "stopped", True),
@@ -105,6 +109,6 @@ def test_which_runs_need_a_driver(marks, unfinished):
         (Container(False, Error("")), "stopped", False),
     ],
 )
-def test_a_node_that_only_holds_others(container, state, unfinished):
-    node = record(NOBODY, container=container)
-    assert (view_steps(node).state, is_unfinished(node)) == (state, unfinished)
+def test_a_node_that_only_holds_others(container, state, is_open):
+    node = run(NOBODY, container=container)
+    assert (view(NOBODY, container=container).state, needs_a_driver(node)) == (state, is_open)

@@ -5,8 +5,9 @@ import time
 
 import pytest
 
-from inspector.rules.choice import with_descendants
-from inspector.rules.tree import exit_code
+from inspector import Evidence
+from inspector.queries.families import with_descendants
+from inspector.rules.exit_code import exit_code
 from tests.support.clock import StoppedClock
 from tests.support.litany import END, START, Workspace, answer, asking, event, failure, finish, unfinished
 from tests.support.reading import backdate, decision, only, read
@@ -39,13 +40,13 @@ from tests.support.reading import backdate, decision, only, read
 def test_the_newest_step_decides_a_run_at_rest(workspace, response, verdict, cause, code):
     workspace.agent("A", failure(500), response)
     conversation = only(workspace)
-    assert (*decision(conversation), exit_code([conversation]), conversation.judgement.step) == (
+    assert (*decision(conversation), exit_code([conversation]), conversation.step) == (
         verdict,
         cause,
         code,
         2,
     )
-    assert (conversation.judgement.advice is None) == (verdict == "finished")
+    assert (conversation.advice is None) == (verdict == "finished")
 
 
 def test_the_first_row_that_matches_wins(workspace):
@@ -108,8 +109,8 @@ def test_silence_is_shown_and_past_the_limit_needs_attention(workspace, driver):
     quiet, stalled = (only(workspace, clock=StoppedClock(workspace.then + late)) for late in (599.5, 601.5))
     assert (decision(quiet), quiet.needs_attention) == (("running", "streaming"), False)
     assert (decision(stalled), stalled.needs_attention) == (("running", "stalled"), True)
-    assert "9m59s" in quiet.judgement.message
-    assert "silent for 10m01s" in stalled.judgement.message
+    assert "9m59s" in quiet.message
+    assert "silent for 10m01s" in stalled.message
 
 
 def test_a_parent_that_waits_for_a_busy_child_is_not_stalled(workspace, driver):
@@ -135,13 +136,13 @@ def test_packed_marks_count_and_name_the_program(workspace, program):
     agent = workspace.agent("A", answer())
     refs = workspace.write("repo.git/packed-refs", f"# pack-refs\n{'a' * 40} refs/{program}/abandoned/{agent.id}\n")
     judgement = only(workspace).judgement
-    assert (judgement.cause, judgement.evidence) == ("by_operator", (str(refs), 2))
+    assert (judgement.cause, judgement.evidence) == ("by_operator", Evidence(str(refs), 2))
     assert judgement.resume.startswith(f"{program} advance ")
 
 
 def test_the_evidence_of_a_failure_is_its_error_line(workspace):
     response = workspace.agent("A").step(failure() + START + failure(401))
-    assert only(workspace).judgement.evidence == (str(response), 4)
+    assert only(workspace).evidence == Evidence(str(response), 4)
 
 
 @pytest.mark.parametrize(
@@ -155,7 +156,7 @@ def test_the_evidence_of_a_failure_is_its_error_line(workspace):
 )
 def test_the_sentence_owns_up_to_what_the_bytes_leave_open(workspace, response, words, is_said):
     workspace.agent("A", response)
-    assert (words in only(workspace).judgement.message) == is_said
+    assert (words in only(workspace).message) == is_said
 
 
 def test_a_step_with_no_response_quotes_its_stderr(workspace):
@@ -174,7 +175,7 @@ def test_an_alarming_log_sets_nothing(workspace):
 def test_the_resume_command_is_safely_quoted(tmp_path):
     workspace = Workspace(tmp_path / "it's $(here); ws")
     agent = workspace.agent("A", unfinished())
-    assert shlex.split(only(workspace).judgement.resume) == ["litany", "advance", str(workspace.path), agent.id]
+    assert shlex.split(only(workspace).resume) == ["litany", "advance", str(workspace.path), agent.id]
 
 
 @pytest.mark.parametrize(("commands", "warns"), [("aaa", True), ("baa", False), ("aba", False), ("baaa", True)])
@@ -182,7 +183,7 @@ def test_the_same_failing_call_three_times_running_is_pointed_out(workspace, com
     agent = workspace.agent("A")
     for command in commands:
         agent.ran(f"make {command}", exit_code=2)
-    assert ("failed 3 times running" in (only(workspace).judgement.warning or "")) == warns
+    assert ("failed 3 times running" in (only(workspace).warning or "")) == warns
 
 
 def test_the_exit_code_is_the_worst_of_those_that_count(workspace, driver):
@@ -210,7 +211,7 @@ def test_a_failed_child_counts_unless_it_is_excused(workspace, excuse, code):
     parent, child = tree = read(workspace)
     assert (parent.verdict, parent.trouble_below) == ("finished", 1)
     assert (exit_code(tree), exit_code(tree, strict=True)) == (code, 1)
-    assert exit_code(with_descendants(tree, child.key)) == 1
+    assert exit_code(with_descendants(tree, [child.key])) == 1
 
 
 def test_a_running_child_counts_whatever_its_parent_was_told(workspace, driver):
@@ -222,4 +223,4 @@ def test_a_running_child_counts_whatever_its_parent_was_told(workspace, driver):
 
 def test_the_evidence_of_a_kill_is_the_last_line(workspace):
     response = workspace.agent("A").step(unfinished())
-    assert only(workspace).judgement.evidence == (str(response), 3)
+    assert only(workspace).evidence == Evidence(str(response), 3)

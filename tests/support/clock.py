@@ -54,3 +54,14 @@ class ScriptedClock(SkippingClock):
             Clock.sleep(self, seconds, wake)
         else:
             super().sleep(seconds)
+
+
+class LaterClock(SkippingClock):
+    """It stands still an hour from now, when every file has been at rest for long enough to be cached."""
+
+    def __init__(self):
+        super().__init__()
+        self._now = time.time() + 3600
+
+    def now(self):
+        return self._now

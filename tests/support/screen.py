@@ -8,11 +8,8 @@ import pytest
 from textual import events
 from textual.keys import _character_to_key
 
-from inspector.live.reader import LiveReader
-from inspector.live.snapshot import Selection
-from inspector.pricing.price_list import PriceList
 from inspector.tui.app import InspectorApp
-from tests.support.reading import inspect
+from tests.support.reading import live_reader
 
 
 @pytest.fixture(autouse=True)
@@ -25,8 +22,7 @@ def quick_switches():
 
 
 def app_for(path, where="ws", light=False, **options):
-    (reader := LiveReader(inspect(path, **options), Selection(), PriceList())).prime()
-    return InspectorApp(reader, where, light=light)
+    return InspectorApp(live_reader(path, **options), where, light=light)
 
 
 class Operator:
@@ -41,7 +37,7 @@ class Operator:
     def at(self):
         """The name and the step that are on show."""
         snapshot = self.app.browser.snapshot
-        return snapshot.shown.facts.name, snapshot.step and snapshot.step.seq
+        return snapshot.shown.name, snapshot.step and snapshot.step.seq
 
     @property
     def is_on_list(self):
@@ -62,6 +58,7 @@ class Operator:
         browser = self.app.browser
         snapshot = browser.snapshot
         is_answered = snapshot.selection == browser.selection and snapshot.progress == 1
+        is_answered = is_answered and (snapshot.opened is None or snapshot.opened.is_whole)
         is_searching = snapshot.found is not None and snapshot.found.progress < 1
         return is_answered and not is_searching and not browser._layout_required and "eading" not in self.text
 

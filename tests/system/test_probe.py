@@ -103,4 +103,4 @@ def test_a_network_file_system_is_never_certain(workspace, tmp_path):
     (tmp_path / "proc/self/fd").mkdir(parents=True)
     mount = f"1 1 {os.major(device)}:{os.minor(device)} / /work rw - nfs4 server:/work rw\n"
     (tmp_path / "proc/self/mountinfo").write_text(mount)
-    assert "network file system (nfs4)" in only(workspace, probe=Probe(str(tmp_path / "proc"))).doubt
+    assert "network file system (nfs4)" in only(workspace, probe=Probe(str(tmp_path / "proc"))).state_doubt

@@ -63,7 +63,7 @@ async def test_a_repeated_search_finds_what_was_written_since(runs, operator):
     await operator.searches("latecomer")
     await operator.sees("No match")
     runs.lead.step(answer("A latecomer."))
-    await operator.until(lambda: any(len(each.steps) == 4 for each in operator.app.browser.snapshot.tree))
+    await operator.until(lambda: any(each.step_count == 4 for each in operator.app.browser.snapshot.rows))
     await operator.searches("latecomer")
     await operator.presses("enter")
     await operator.sees("1 of 1 step")
@@ -114,7 +114,7 @@ async def test_the_key_bar_offers_what_fits_and_always_help_and_quit(runs, opera
 
 async def test_conversations_are_filtered_by_name_and_by_need(runs, operator):
     def listed():
-        return [each.facts.name for each in operator.app.browser.panes.conversations.listed]
+        return [each.name for each in operator.app.browser.panes.conversations.listed]
 
     assert listed() == ["Lead", "Auditor", "Writer"]
     await operator.presses("F", *"wri", "enter")
@@ -311,7 +311,8 @@ class TestObjectiveAI:
         await operator.presses("e", "G")
         failing = operator.app.browser.panes.errors.current.conversation
         await operator.presses("enter")
-        assert (operator.at[0], failing.verdict, bool(failing.parent)) == (failing.facts.name, "failed", True)
+        shown = operator.app.browser.snapshot.shown
+        assert (shown.id, shown.verdict, bool(shown.parent)) == (failing, "failed", True)
 
 
 class TestANodeWithNoSteps:

@@ -3,7 +3,7 @@ import time
 import pytest
 
 from inspector.model.detail import Entry
-from inspector.model.role import Role
+from inspector.model.vocabulary import Role
 from inspector.present.spans import Span
 from inspector.tui.panes.step_filter import StepFilter
 from inspector.tui.panes.transcript_pane import TranscriptPane

@@ -60,7 +60,7 @@ def test_a_crash_of_the_reader_ends_the_screen_and_restores_the_terminal(workspa
     with Terminal((sys.executable, "-c", broken, workspace.path), program.env, cwd=program.home) as terminal:
         terminal.wait_for("complete")
         terminal.press("t")
-        assert terminal.wait_for_exit() == 1
+        assert terminal.wait_for_exit() == 70
         assert b"TypeError" in terminal.output
         assert_restored(terminal)
 

@@ -22,7 +22,7 @@ def runs(workspace):
 
 
 def names(operator):
-    return [each.facts.name[-4:] for each in operator.app.browser.panes.conversations.listed]
+    return [each.name[-4:] for each in operator.app.browser.panes.conversations.listed]
 
 
 async def test_it_opens_on_the_list_with_the_most_urgent_first(runs, operator):
@@ -130,3 +130,13 @@ def test_with_no_run_anywhere_the_screen_waits_for_the_first(program):
         terminal.wait_for("No conversations here yet")
         claude.write_session(program.home / ".claude", claude.prompt("Latecomer"), claude.reply())
         terminal.wait_for("Latecomer")
+
+
+async def test_the_summary_the_errors_and_a_search_follow_the_filter(runs, operator):
+    operator.types("F", *"Number1", "enter")
+    await operator.presses("s")
+    await operator.until(lambda: re.search(r"Conversations +10\b", operator.text))
+    await operator.presses("e")
+    await operator.sees("1 not recovered")
+    await operator.searches("Bad key")
+    await operator.sees("1 line")

@@ -4,31 +4,27 @@ from argparse import Namespace
 from itertools import groupby
 from operator import attrgetter
 
-from inspector.api.publish import publish_change
-from inspector.cli import documents
 from inspector.cli.output import Output
-from inspector.kit.feed import Depth
 from inspector.present.changes_text import changes_total, file_lines, patch_lines
 from inspector.present.spans import Span, Tone, joined
 from inspector.present.text import one_line
-from inspector.queries.changes import changes_of
-from inspector.reading.inspection import Inspection
-from inspector.reading.once import read_once
+from inspector.queries.changes import changes_of, public_change
+from inspector.queries.history import History
 
 
-def run(inspection: Inspection, options: Namespace, out: Output) -> int:
-    tree = read_once(inspection, Depth.WHOLE, out.progress)
-    changes, shell_commands = changes_of(inspection, tree)
-    by_key = {each.key: each for each in tree}
+def run(history: History, options: Namespace, out: Output) -> int:
+    tree = history.open()
+    changes, shell_commands = changes_of(history, tree)
+    by_key = {each.key: each.row for each in tree}
     if options.json:
-        published = [publish_change(by_key[change.key], change) for change in changes]
-        documents.print_document(out, {"changes": published, "shell_commands": shell_commands})
+        published = [public_change(by_key[change.key], change) for change in changes]
+        out.document({"changes": published, "shell_commands": shell_commands})
         return 0
     comment = [Span("# ", Tone.DIM)] if options.patch else []
     for key, own in groupby(changes, attrgetter("key")):
         if len(tree) > 1:
-            title = [Span(one_line(by_key[key].lineage.title), Tone.ACCENT)]
-            out.lines(([*comment, *joined((title, [Span(one_line(by_key[key].facts.project), Tone.DIM)]))],))
+            title = [Span(one_line(by_key[key].full_name), Tone.ACCENT)]
+            out.lines(([*comment, *joined((title, [Span(one_line(by_key[key].project), Tone.DIM)]))],))
         if options.patch:
             # A diff's trailing spaces are part of it, so these lines are not tidied.
             out.write("".join(f"{out.paint(line)}\n" for change in own for line in patch_lines(change)))

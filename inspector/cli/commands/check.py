@@ -2,72 +2,71 @@
 
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
 
-from inspector.cli import documents
 from inspector.cli.output import Output
-from inspector.kit.feed import Depth
-from inspector.model.conversation import Conversation, Judgement
+from inspector.model.judged.assessment import Assessment
+from inspector.model.problem import Problem
 from inspector.model.vocabulary import EXIT_GATE, EXIT_USAGE, Verdict
 from inspector.present import labels, units
-from inspector.present.cost_text import dollars, money
 from inspector.present.spans import Line, Span, Tone, joined
-from inspector.present.standing import cautions, headcount, state_word
+from inspector.present.standing import headcount, state_word
 from inspector.present.text import one_line
+from inspector.queries.check import check_of, refusals_of
+from inspector.queries.history import History
 from inspector.reading.inspection import Inspection
-from inspector.reading.once import read_once, whole
 from inspector.rules.attention import urgency
-from inspector.rules.summary import summarise
-from inspector.rules.tree import counted
-from inspector.system.json_values import Json
+from inspector.schema.listing import Check, CheckedRow
 
 _INDENT = [Span("  ")]
 
 
-def run(inspection: Inspection, options: Namespace, out: Output) -> int:
-    tree = read_once(inspection, Depth.WHOLE, out.progress, send=None if options.reports else whole)
-    return conclude(inspection, tree, inspection.exit_code(tree, strict=options.strict), options, out)
+def run(history: History, options: Namespace, out: Output) -> int:
+    return conclude_here(history, history.read(), options, out)
 
 
-def conclude(inspection: Inspection, tree: Sequence[Conversation], code: int, options: Namespace, out: Output) -> int:
-    """Write any reports, print the verdicts, and return the exit code once the gates have had their say."""
-    refusals = list(_refusals(inspection, tree, options, out))
-    code = EXIT_GATE if refusals and not code else code
-    fields: Json = {"exit_code": code, "refusals": refusals}
+def conclude_here(
+    history: History, chosen: Sequence[Assessment], options: Namespace, out: Output, *, timed_out: bool = False
+) -> int:
+    check = check_of(history, chosen, strict=options.strict, timed_out=timed_out)
+    if options.post_mortems:
+        # These take 20 ms to import.
+        from inspector.export.ci.post_mortems import with_post_mortems
+        from inspector.export.redaction.secrets import Redactor
+
+        redactor = options.reports.redactor if options.reports else Redactor(enabled=not options.no_redact)
+        check = with_post_mortems(check, history, redactor, of_all=options.post_mortems == "all")
+    return conclude(check, history.inspection.problems, history.inspection, options, out)
+
+
+def conclude(
+    check: Check, problems: Sequence[Problem], read: Inspection | None, options: Namespace, out: Output
+) -> int:
+    """Apply the gates, write any reports, print the verdicts, and return the exit code.
+
+    `read` has the files of this machine that were read, over which no report may be written.
+    """
+    refusals = tuple(refusals_of(check, options.fail_on or (), options.max_cost))
+    if options.max_cost is not None and check.cost.unpriced_steps and (check.cost.usd or 0.0) <= options.max_cost:
+        out.warn(f"--max-cost: {units.plural(check.cost.unpriced_steps, 'step')} could not be priced. See --prices.")
+    check = replace(check, refusals=refusals, exit_code=check.exit_code or (EXIT_GATE if refusals else 0))
     if options.reports:
-        tree = options.reports.write(inspection, tree, refusals, code)
-        fields["secrets_replaced"] = options.reports.secrets_replaced
+        check = cast(Check, options.reports.write(check, problems, read))
         if options.reports.uses_stdout:
-            return code
-    counts = {each.key for each in counted(tree, strict=options.strict)}
+            return check.exit_code
     if options.json:
-        verdicts = [documents.verdict(each) | {"counts": each.key in counts} for each in tree if each.judgement]
-        documents.print_document(out, fields | {"conversations": verdicts})
+        out.document(check)
     else:
-        print_verdicts(out, tree, counts, refusals, code)
-    return code
+        _print_verdicts(check, out)
+    return check.exit_code
 
 
-def _refusals(inspection: Inspection, tree: Sequence[Conversation], options: Namespace, out: Output) -> Iterator[str]:
-    kinds = Counter(warning.kind for each in tree for warning in each.warnings)
-    for kind, count in kinds.items():
-        if {kind, "any"} & set(options.fail_on or ()):
-            yield f"--fail-on: {units.plural(count, 'conversation')} with the warning {kind}."
-    if options.max_cost is not None:
-        cost = summarise(tree, options.period, inspection.prices).cost
-        if (cost.usd or 0.0) > options.max_cost:
-            yield f"--max-cost: it cost {money(cost)}, which is over {dollars(options.max_cost)}."
-        elif cost.unpriced_steps:
-            out.warn(f"--max-cost: {units.plural(cost.unpriced_steps, 'step')} could not be priced. See --prices.")
-
-
-def print_verdicts(
-    out: Output, tree: Sequence[Conversation], counts: Collection[str], refusals: Sequence[str], code: int
-) -> None:
-    shown = [each for each in tree if each.key in counts or not each.is_finished_housekeeping]
+def _print_verdicts(check: Check, out: Output) -> None:
+    shown = [each for each in check.conversations if each.counts or not each.is_finished_housekeeping]
     for each in sorted(shown, key=lambda each: (not each.needs_attention and not each.is_trouble, urgency(each)[0])):
-        if each.judgement:
-            _print_one(out, each, each.judgement, counts=each.key in counts)
+        _print_one(each, out)
     if len(shown) > 1:
         verdicts = Counter(each.verdict for each in shown)
         totals = (
@@ -76,26 +75,28 @@ def print_verdicts(
             if verdicts[verdict]
         )
         out.lines(([],))
-        out.paragraph(joined((*reversed(headcount(shown)[1:]), *totals, [Span(f"exit {code}", Tone.STRONG)])))
-    elif not tree and code != EXIT_USAGE:
+        out.paragraph(
+            joined((*reversed(headcount(shown)[1:]), *totals, [Span(f"exit {check.exit_code}", Tone.STRONG)]))
+        )
+    elif not check.conversations and check.exit_code != EXIT_USAGE:
         out.paragraph([Span("No conversations, so no model output.", Tone.DIM)])
-    for refusal in refusals:
+    for refusal in check.refusals:
         out.paragraph([Span(f"✗ {refusal}", Tone.BAD)])
 
 
-def _print_one(out: Output, conversation: Conversation, judgement: Judgement, *, counts: bool) -> None:
-    title = [Span(one_line(conversation.lineage.title), Tone.STRONG)]
-    cause: Line = [Span(labels.words(judgement.cause), Tone.DIM)] if judgement.cause else []
-    aside = [Span("counts only with --strict", Tone.DIM)] if not counts and conversation.is_trouble else []
-    if conversation.attention not in (None, judgement.cause, judgement.verdict):
-        cause = joined((cause, [state_word(conversation)]))
-    out.paragraph(joined((labels.verdict_label(conversation), title, cause, labels.trouble_below(conversation), aside)))
-    warnings = ((f"! {said}", Tone.WARN) for said in cautions(conversation))
-    for said, tone in ((judgement.message, Tone.PLAIN), *warnings, (judgement.advice, Tone.PLAIN)):
+def _print_one(row: CheckedRow, out: Output) -> None:
+    title = [Span(labels.full_name(row), Tone.STRONG)]
+    cause: Line = [Span(labels.words(row.cause), Tone.DIM)] if row.cause else []
+    aside = [Span("counts only with --strict", Tone.DIM)] if not row.counts and row.is_trouble else []
+    if row.attention not in (None, row.cause, row.verdict):
+        cause = joined((cause, [state_word(row)]))
+    out.paragraph(joined((labels.verdict_label(row), title, cause, labels.trouble_below(row), aside)))
+    warnings = ((f"! {each.message}", Tone.WARN) for each in row.warnings)
+    for said, tone in ((row.message, Tone.PLAIN), *warnings, (row.advice, Tone.PLAIN)):
         if said:
             out.paragraph([Span(one_line(said, 1000), tone)], _INDENT)
     # The resume command and the evidence are not wrapped, so that they can be copied.
-    if judgement.resume:
-        out.lines(([*_INDENT, Span(labels.resume_line(conversation, judgement.resume), Tone.ACCENT)],))
-    if judgement.evidence and conversation.is_trouble:
-        out.lines(([*_INDENT, Span(f"Evidence: {labels.evidence(judgement.evidence)}", Tone.DIM)],))
+    if row.resume:
+        out.lines(([*_INDENT, Span(labels.resume_line(row), Tone.ACCENT)],))
+    if row.evidence and row.is_trouble:
+        out.lines(([*_INDENT, Span(f"Evidence: {labels.evidence(row.evidence)}", Tone.DIM)],))

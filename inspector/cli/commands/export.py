@@ -6,39 +6,35 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from urllib.parse import urlsplit
 
-from inspector.cli import documents
 from inspector.cli.output import Output
 from inspector.cli.output_file import write_whole
 from inspector.export.otlp.span import ServiceSpans
 from inspector.export.redaction.secrets import Redactor, replaced_in_words
-from inspector.kit.feed import Depth
 from inspector.model.problem import InspectError
 from inspector.present import units
+from inspector.queries.history import History
 from inspector.reading.inspection import Inspection
-from inspector.reading.once import read_once
 from inspector.system.json_values import Json
 
 
-def run(inspection: Inspection, options: Namespace, out: Output) -> int:
+def run(history: History, options: Namespace, out: Output) -> int:
     is_traces = options.format == "otlp"
     path = None if options.output == "-" else options.output
     prints_export = options.output == "-" or (path is None and options.endpoint is None)
     _refuse_senseless(options, is_traces, prints_export)
     send, address = (None, None) if options.endpoint is None else _sender(options.endpoint)
-    tree = read_once(inspection, Depth.WHOLE, out.progress)
     redactor = Redactor(enabled=not options.no_redact)
     receipt: Json = {
         "format": options.format or "html",
         "output": path,
         "endpoint": address,
-        "conversations": len(tree),
     }
-    deliver = partial(_deliver, path=path, inspection=inspection, out=out)
-    if is_traces:
+    deliver = partial(_deliver, path=path, inspection=history.inspection, out=out)
+    if is_traces:  # Jinja takes 30 ms to import, and OpenTelemetry's exporter 0.2 s.
         from inspector.export.otlp.otlp_json import encode_request
         from inspector.export.otlp.traces import build_traces
 
-        services = build_traces(inspection, tree, redactor, with_content=options.content)
+        services = build_traces(history, history.open(), redactor, with_content=options.content)
         spans = [span for each in services for span in each.spans]
         receipt |= {"traces": len({span.trace_id for span in spans}), "spans": len(spans)}
         if path or prints_export:
@@ -48,10 +44,11 @@ def run(inspection: Inspection, options: Namespace, out: Output) -> int:
     else:
         from inspector.export.html.page import render_page
 
-        deliver(render_page(inspection, tree, redactor))
+        deliver(render_page(history, redactor))
+    receipt["conversations"] = len(history.read())
     receipt["secrets_replaced"] = redactor.count if redactor.enabled else None
     if options.json and not prints_export:
-        documents.print_document(out, receipt)
+        out.document(receipt)
     elif redactor.count or not prints_export:
         out.warn(_in_words(receipt))
     return 0

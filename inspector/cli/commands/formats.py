@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
-from inspector.cli.documents import print_document
 from inspector.cli.output import Output
 from inspector.discovery.plugins import all_formats, plugins
+from inspector.discovery.recognition import Recognition
 from inspector.kit.format import Format
 from inspector.model.problem import InspectError
 from inspector.present import labels, units
@@ -21,11 +21,11 @@ _EXAMPLES = 3
 _INDENT, _DEEPER = [Span("  ")], [Span("    ")]
 
 
-def run(paths: Sequence[str], options: Namespace, out: Output) -> int:
+def run(paths: Sequence[str], recognition: Recognition, options: Namespace, out: Output) -> int:
     """With paths, only those are searched, as by any other command."""
     if "-" in options.paths or options.conversation:
         raise InspectError("formats looks at places on disk, so it takes neither - nor -c")
-    report = partial(report_on, sources=options.source)
+    report = partial(report_on, recognition=recognition, sources=options.source)
     formats = [each for each in all_formats() if not options.source or each.name in options.source]
     homes = {each: [] if paths else list(map(report, each.default_places(os.environ))) for each in formats}
     named = list(map(report, paths)) or [
@@ -35,7 +35,7 @@ def run(paths: Sequence[str], options: Namespace, out: Output) -> int:
         listed = [_about(each) | {"places": list(map(_document, homes[each]))} for each in formats]
         failed = [{"name": each.name, "package": each.package, "message": each.warning} for each in plugins()]
         fields = {"formats": listed, "paths": list(map(_document, named))}
-        print_document(out, fields | {"plugin_failures": [each for each in failed if each["message"]]})
+        out.document(fields | {"plugin_failures": [each for each in failed if each["message"]]})
         return 0
     for each in formats:
         about = _about(each)

@@ -2,6 +2,7 @@
 
 import subprocess
 from argparse import Namespace
+from collections.abc import Sequence
 from functools import partial
 
 from inspector.cli.commands.screen import show
@@ -9,8 +10,10 @@ from inspector.cli.output import Output
 from inspector.model.problem import InspectError
 from inspector.model.vocabulary import EXIT_USAGE
 from inspector.remote.host import Host
-from inspector.remote.live import HostsReader
 from inspector.remote.question import ask_host, hosts_of, screen_command
+from inspector.remote.reader import HostsReader
+from inspector.rules.attention import UNREACHABLE
+from inspector.schema.row import Row
 
 
 def run(options: Namespace, out: Output) -> int:
@@ -18,25 +21,26 @@ def run(options: Namespace, out: Output) -> int:
     if options.step is not None:
         if len(hosts) > 1:
             raise InspectError(f"--step needs one host, and there are {len(hosts)}.")
-        if failure := _hand_over(hosts[0], options, list(map(hosts[0].path, options.paths)), options.conversation):
+        if failure := _hand_over(
+            hosts[0], options, list(map(hosts[0].path, options.paths)), options.conversation or ()
+        ):
             raise InspectError(failure)
         return 0
-    reader = HostsReader(hosts, partial(ask_host, "list", options))
+    reader = HostsReader(hosts, partial(ask_host, options))
 
-    def open_elsewhere(key: str) -> str | None:
-        if origin := reader.origin_of(key):
-            host, path, conversation = origin
-            return _hand_over(host, options, [path], conversation)
-        return "That host has not answered."
+    def open_elsewhere(row: Row) -> str | None:
+        if row.attention == UNREACHABLE:
+            return "That host has not answered."
+        return _hand_over(next(host for host in hosts if host.name == row.host), options, [row.path], [row.id])
 
     code = show(reader, ", ".join(host.label for host in hosts), options, open_elsewhere)
     return code or (EXIT_USAGE if reader.has_failures else 0)
 
 
-def _hand_over(host: Host, options: Namespace, paths: list[str], conversation: str | None) -> str | None:
+def _hand_over(host: Host, options: Namespace, paths: list[str], conversations: Sequence[str]) -> str | None:
     """Run the screen over there until it ends. Return a sentence if that went wrong."""
     try:
-        code = subprocess.run(screen_command(host, options, paths, conversation), check=False).returncode
+        code = subprocess.run(screen_command(host, options, paths, conversations), check=False).returncode
     except (OSError, ValueError) as error:
         return f"The screen could not be opened on {host.label}: {error}."
     return f"The screen on {host.label} ended with exit code {code}." if code else None

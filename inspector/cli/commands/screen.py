@@ -7,35 +7,37 @@ from argparse import Namespace
 from collections.abc import Callable
 
 from inspector.cli.output import Output
-from inspector.kit.feed import Depth
 from inspector.live.reader import LiveReader
 from inspector.live.snapshot import Reader, Selection
-from inspector.reading.inspection import Inspection
-from inspector.reading.once import read_once
-from inspector.rules.choice import find_step, only_top
+from inspector.model.vocabulary import EXIT_BUG
+from inspector.queries.history import History
+from inspector.queries.naming import find_step, only_top
+from inspector.schema.row import Row
 
 
-def run(inspection: Inspection, options: Namespace, out: Output) -> int:
+def run(history: History, options: Namespace, out: Output) -> int:
     selection = Selection()
     if options.step is not None:
-        conversation = only_top(read_once(inspection, Depth.WHOLE), "--step")
-        selection = Selection(conversation.key, find_step(conversation, options.step).seq)
-    reader = LiveReader(inspection, selection, options.price_list, poll=options.poll, redact=not options.no_redact)
+        (opened,) = history.open([only_top(history.read(), "--step")])
+        selection = Selection(opened.key, find_step(opened.row.label, opened.steps, options.step).seq)
+    out.end_progress()
+    reader = LiveReader(history, selection, options.price_list, poll=options.poll, redact=not options.no_redact)
     reader.prime()
     return show(reader, "demo" if options.demo else " ".join(options.paths) or "all runs here", options)
 
 
 def show(
-    reader: Reader, where: str, options: Namespace, open_elsewhere: Callable[[str], str | None] | None = None
+    reader: Reader, where: str, options: Namespace, open_elsewhere: Callable[[Row], str | None] | None = None
 ) -> int:
     if options.color == "never":
         os.environ["NO_COLOR"] = "1"
     elif options.color == "always" or not os.environ.get("NO_COLOR"):
         os.environ.pop("NO_COLOR", None)
-    from inspector.tui.app import InspectorApp, Notifier
+    from inspector.tui.app import InspectorApp, Notifier  # Textual reads NO_COLOR as it is imported.
 
     gc.freeze()  # Collection is off until here, as collecting during the imports costs a tenth of the start-up.
     gc.enable()
+    gc.set_threshold(20_000)  # At the usual 700, collecting slows the loading of thousands of rows.
     # Beside a busy reading thread, the default of 5 ms makes keys three times as slow.
     sys.setswitchinterval(0.0005)
     is_light = os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15")
@@ -51,4 +53,4 @@ def show(
         app.run()
     finally:
         reader.stop()
-    return app.return_code or 0
+    return EXIT_BUG if app.return_code == 1 else app.return_code or 0

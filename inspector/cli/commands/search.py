@@ -2,71 +2,79 @@
 
 import shlex
 from argparse import Namespace
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
 
 from inspector.cli.output import Output
 from inspector.kit.commands import operand, option
-from inspector.model.facts import Facts
-from inspector.model.match import Found
-from inspector.present import labels
+from inspector.present import labels, units
 from inspector.present.match_text import found_line
 from inspector.present.spans import Line, Span, Tone, clip, joined
 from inspector.present.text import one_line
+from inspector.queries.history import History
 from inspector.queries.pattern import Pattern
 from inspector.queries.search import search_all
-from inspector.reading.inspection import Inspection
+from inspector.schema.amounts import moment_of
+from inspector.schema.findings import Match, Matches
 
 _PIPE_WIDTH = 1100
 
 
-def run(inspection: Inspection, options: Namespace, out: Output) -> int:
-    matches = search_all(inspection, Pattern(options.pattern, regex=options.regex, ignore_case=options.ignore_case))
+def run(history: History, options: Namespace, out: Output) -> int:
+    pattern = pattern_of(options)
+    return print_matches(search_all(history, pattern), pattern, options, out)
+
+
+def pattern_of(options: Namespace) -> Pattern:
+    return Pattern(options.pattern, regex=options.regex, ignore_case=options.ignore_case)
+
+
+def print_matches(matches: Iterable[Match], pattern: Pattern, options: Namespace, out: Output) -> int:
+    """Print each match as it is found, and return 1 if there was none."""
+    if options.files_with_matches:
+        matches = _first_of_each(matches)
     if options.json:
-        return _print_json(out, matches, names_only=options.files_with_matches)
-    return 0 if print_matches(out, matches, (), names_only=options.files_with_matches) else 1
-
-
-def print_matches(
-    out: Output, matches: Iterable[tuple[Facts, Iterator[Found]]], to_host: Sequence[str], *, names_only: bool
-) -> bool:
-    """Print each match as it is found, and say whether there was any. `to_host` is the option that names its host."""
-    listed: set[str] = set()
-    for facts, found in matches:
-        first = next(found)
-        if not names_only:
-            out.lines(([], _heading(facts)) if listed else (_heading(facts),))
-            out.lines(_row(each, out.width) for each in chain((first,), found))
-            chosen = option("--conversation" if facts.id.startswith("-") else "-c", facts.id)
-            opening = shlex.join(("yog-inspect", *to_host, *operand(facts.path), *chosen, "--step", str(first.seq)))
-            out.lines(([Span(f"  $ {labels.command(opening)}", Tone.DIM)],))
-        elif facts.key not in listed:
-            cells = (one_line(facts.id), labels.command(facts.path), one_line(facts.name))
-            out.lines(([Span("\t".join(cells))],))
-        listed.add(facts.key)
+        out.document(Matches(matches=(found := tuple(matches))))
+        return 0 if found else 1
+    code = 1
+    for _, own in groupby(matches, attrgetter("key")):
+        first = next(own)
+        name = labels.on_host(first.name or "", first.host)
+        if options.files_with_matches:
+            out.lines(([Span("\t".join((one_line(first.conversation), labels.command(first.path), one_line(name))))],))
+        else:
+            out.lines((_heading(first),) if code else ([], _heading(first)))
+            out.lines((_row(first, pattern, out),))
+            out.lines(_row(each, pattern, out) for each in own)
+            out.lines(([Span(f"  $ {labels.command(_opening(first, options))}", Tone.DIM)],))
+        code = 0
         out.flush()
-    return bool(listed)
+    return code
 
 
-def _heading(facts: Facts) -> Line:
-    about = [Span(" · ".join(one_line(each) for each in (facts.source, facts.project) if each), Tone.DIM)]
-    return joined(([Span(one_line(facts.label, 80), Tone.ACCENT)], about))
+def _first_of_each(matches: Iterable[Match]) -> Iterator[Match]:
+    seen = set()
+    for match in matches:
+        if match.key not in seen:
+            seen.add(match.key)
+            yield match
 
 
-def _row(found: Found, cells: int | None) -> Line:
-    lead = Span(f"  step {found.seq:<4} {labels.words(found.where):<11}  ", Tone.DIM)
-    return clip([lead, *found_line(found, cells and cells - len(lead.text))], cells or _PIPE_WIDTH)
+def _heading(match: Match) -> Line:
+    about = [Span(" · ".join(one_line(each) for each in (match.source, match.project) if each), Tone.DIM)]
+    return joined(([Span(one_line(labels.on_host(match.label, match.host), 80), Tone.ACCENT)], about))
 
 
-def _print_json(out: Output, matches: Iterable[tuple[Facts, Iterator[Found]]], *, names_only: bool) -> int:
-    from inspector.api.publish import publish_match
-    from inspector.cli.documents import print_document
+def _row(match: Match, pattern: Pattern, out: Output) -> Line:
+    at = units.short_time(moment_of(match.at), out.clock.now())
+    lead = Span(f"  {at}  step {match.step:<4} {labels.words(match.where):<11}  ", Tone.DIM)
+    line = found_line(match.text, pattern.spans_in(match.text), out.width and out.width - len(lead.text))
+    return clip([lead, *line], out.width or _PIPE_WIDTH)
 
-    published = [
-        vars(publish_match(facts, each))
-        | {"label": facts.label, "source": facts.source, "project": facts.project, "host": None}
-        for facts, found in matches
-        for each in islice(found, 1 if names_only else None)
-    ]
-    print_document(out, {"matches": published})
-    return 0 if published else 1
+
+def _opening(match: Match, options: Namespace) -> str:
+    """Return the command that opens the screen at a match."""
+    to_host = ("--on" if match.host in options.on else "--via", match.host) if match.host else ()
+    chosen = option("--conversation" if match.conversation.startswith("-") else "-c", match.conversation)
+    return shlex.join(("yog-inspect", *to_host, *operand(match.path), *chosen, "--step", str(match.step)))

@@ -4,32 +4,31 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 
-from inspector.cli.commands.check import conclude
+from inspector.cli.commands.check import conclude_here
 from inspector.cli.narration import JsonPrinter, Printer, StreamingPrinter
 from inspector.cli.output import Output
 from inspector.discovery.plugins import plugin_warnings
-from inspector.kit.feed import Depth
 from inspector.live.following import Narrator
-from inspector.live.waiting import GRACE, RunWaiter
-from inspector.model.conversation import Conversation
+from inspector.live.waiting import RunWaiter
+from inspector.model.judged.assessment import Assessment
 from inspector.model.problem import InspectError
 from inspector.model.vocabulary import EXIT_CODES, EXIT_USAGE, Verdict
 from inspector.present import units
-from inspector.reading.inspection import Inspection
-from inspector.rules.tree import counted, worst
+from inspector.queries.history import History
+from inspector.rules.exit_code import counted, worst
+from inspector.rules.verdict import GRACE
 
 Status = tuple[Verdict | None, str | None]  # A verdict, and why the run needs attention.
 
 
-def _trees(waiter: RunWaiter, out: Output) -> Iterator[Sequence[Conversation]]:
+def _trees(waiter: RunWaiter, out: Output) -> Iterator[Sequence[Assessment]]:
     """Yield the waiter's trees, and warn of each notice and problem once."""
     monitor = waiter.monitor
     for tree in waiter.trees():
         problems = (f"{problem.path}: cannot be read: {problem.cause}" for problem in monitor.inspection.problems)
-        patience = units.duration(monitor.inspection.stalled_after)
+        patience = units.duration(waiter.history.stalled_after)
         hidden = (
-            f"{each.facts.label}: it may still be running, because {why}. "
-            f"Waiting until it has been silent for {patience}."
+            f"{each.label}: it may still be running, because {why}. Waiting until it has been silent for {patience}."
             for each in tree
             if (why := waiter.hidden.get(each.key))
         )
@@ -42,14 +41,11 @@ def _check_still_there(waiter: RunWaiter) -> None:
         raise InspectError(f"{waiter.lost.facts.path}: it was moved or deleted while we watched")
 
 
-def wait(inspection: Inspection, options: Namespace, out: Output, input_ended: Callable[[], bool] | None) -> int:
-    waiter = RunWaiter(
-        inspection, input_ended, poll=options.poll, grace=GRACE, timeout=options.timeout, depth=Depth.WHOLE
-    )
+def wait(history: History, options: Namespace, out: Output, input_ended: Callable[[], bool] | None) -> int:
+    waiter = RunWaiter(history, input_ended, poll=options.poll, grace=GRACE, timeout=options.timeout)
     with closing(waiter):
         for tree in _trees(waiter, out):
             out.flush()  # If whoever asked has gone, as when an ssh connection drops, this ends the wait.
-            code = inspection.exit_code(tree, strict=options.strict)
             in_trouble = any(
                 each.is_trouble and each.key not in waiter.hidden for each in counted(tree, strict=options.strict)
             )
@@ -57,24 +53,22 @@ def wait(inspection: Inspection, options: Namespace, out: Output, input_ended: C
                 break
             if waiter.timed_out:
                 out.warn(f"still running after {options.timeout:g} s")
-                return conclude(inspection, tree, EXIT_CODES[Verdict.RUNNING], options, out)
+                return conclude_here(history, tree, options, out, timed_out=True)
     _check_still_there(waiter)
-    return conclude(inspection, tree, code, options, out)
+    return conclude_here(history, tree, options, out)
 
 
-def follow(inspection: Inspection, options: Namespace, out: Output, input_ended: Callable[[], bool] | None) -> int:
-    printer = (JsonPrinter if options.json else StreamingPrinter if out.mode.streams else Printer)(
-        out, inspection.prices
-    )
+def follow(history: History, options: Namespace, out: Output, input_ended: Callable[[], bool] | None) -> int:
+    printer = (JsonPrinter if options.json else StreamingPrinter if out.mode.streams else Printer)(out, history)
     printer.dates_verdicts = options.verdicts
     printed: dict[str, Status] | None = None
     waiter = RunWaiter(
-        inspection, input_ended, poll=options.poll, pace=0.02, timeout=options.timeout, forever=options.forever
+        history, input_ended, poll=options.poll, pace=0.02, timeout=options.timeout, forever=options.forever
     )
     with closing(waiter):
         monitor = waiter.monitor
         # Standard input is replayed from its start, because nobody else can have seen it.
-        narrator = Narrator(monitor, from_start=options.all or input_ended is not None)
+        narrator = Narrator(history, monitor, from_start=options.all or input_ended is not None)
         try:
             for tree in _trees(waiter, out):
                 if printed is None:  # With --forever, runs that had already finished are not reported.
@@ -84,7 +78,7 @@ def follow(inspection: Inspection, options: Namespace, out: Output, input_ended:
                         if options.changes_only
                         or (options.forever and each.verdict is Verdict.FINISHED and not each.attention)
                     }
-                monitor.attend_to(next((inspection.owner(each) for each in tree if each.running), None), Depth.NEWEST)
+                monitor.attend_to(next((history.owner(each.key) for each in tree if each.running), None))
                 for update in () if options.verdicts else narrator.narrate(tree):
                     printer.update(update)
                 if waiter.timed_out or (options.forever and waiter.time_is_up()):
@@ -101,27 +95,27 @@ def follow(inspection: Inspection, options: Namespace, out: Output, input_ended:
         finally:
             printer.flush(last=True)
     _check_still_there(waiter)
-    code = inspection.exit_code(tree, strict=options.strict)
+    code = history.exit_code(tree, strict=options.strict)
     if waiter.timed_out:
         out.warn(f"still running after {options.timeout:g} s")
         code = EXIT_CODES[Verdict.RUNNING]
     return _conclude(printer, tree, printed or {}, options, code)
 
 
-def _status(conversation: Conversation) -> Status:
+def _status(conversation: Assessment) -> Status:
     return conversation.verdict, conversation.attention
 
 
 def _changes(
-    tree: Sequence[Conversation], printed: dict[str, Status], options: Namespace, running: bool
-) -> Iterator[Conversation]:
+    tree: Sequence[Assessment], printed: dict[str, Status], options: Namespace, running: bool
+) -> Iterator[Assessment]:
     """Yield the conversations whose verdict is to be printed now. Once nothing runs, `_conclude` prints the rest."""
     for each in tree:
         status = _status(each)
-        if each.verdict is None or printed.get(each.key) == status:
+        if printed.get(each.key) == status:
             continue
         is_news = options.verdicts or not each.running or each.needs_attention
-        if each.facts.housekeeping and not each.is_trouble:
+        if each.housekeeping and not each.is_trouble:
             is_news = False
         if running or options.forever or not is_news:
             printed[each.key] = status
@@ -130,21 +124,16 @@ def _changes(
 
 
 def _conclude(
-    printer: Printer, tree: Sequence[Conversation], printed: dict[str, Status], options: Namespace, code: int
+    printer: Printer, tree: Sequence[Assessment], printed: dict[str, Status], options: Namespace, code: int
 ) -> int:
     """Print the remaining verdicts, ending with the one that decides the exit code."""
     those_that_count = counted(tree, strict=options.strict)
     verdict = Verdict.RUNNING if code == EXIT_CODES[Verdict.RUNNING] else worst(those_that_count)
     deciding = next((each for each in those_that_count if each.verdict is verdict), next(iter(those_that_count), None))
     for each in tree:
-        if (
-            each is not deciding
-            and printed.get(each.key) != _status(each)
-            and each.judgement
-            and not each.is_finished_housekeeping
-        ):
+        if each is not deciding and printed.get(each.key) != _status(each) and not each.is_finished_housekeeping:
             printer.verdict(each)
-    if code in (EXIT_USAGE, EXIT_CODES[Verdict.RUNNING]) and not (deciding and deciding.judgement):
+    if code in (EXIT_USAGE, EXIT_CODES[Verdict.RUNNING]) and deciding is None:
         return code
     if deciding is None or verdict is Verdict.EMPTY:
         printer.nothing(deciding)

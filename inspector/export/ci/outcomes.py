@@ -1,19 +1,17 @@
 """What a report for CI says about one `check`, whatever the report's format."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
 from inspector.export.redaction.secrets import replaced_in_words
-from inspector.model.conversation import Conversation
 from inspector.model.facts import Evidence
 from inspector.model.problem import Problem
 from inspector.model.vocabulary import EXIT_CODES, Verdict
 from inspector.present import labels
-from inspector.present.standing import cautions
-from inspector.present.text import one_line
-from inspector.rules.time_spent import time_spent
+from inspector.present.text import one_line, safe
+from inspector.schema.listing import CheckedRow
 
 _LONGEST_SENTENCE = 1000
 
@@ -40,37 +38,33 @@ class Outcome(NamedTuple):
     post_mortem: str = ""
 
 
-def of_conversations(conversations: Sequence[Conversation], post_mortems: Iterable[str]) -> Iterator[Outcome]:
+def of_conversations(rows: Sequence[CheckedRow]) -> Iterator[Outcome]:
     """Yield an outcome for each, under a name of its own: GitLab shows only the first test case of each name."""
-    titles = [one_line(each.lineage.title) for each in conversations]
+    titles = list(map(labels.full_name, rows))
     title_counts, name_counts = Counter(titles), Counter[str]()
-    for conversation, title, post_mortem in zip(conversations, titles, post_mortems, strict=True):
-        name = title if title_counts[title] == 1 else f"{title} ({one_line(conversation.facts.id)})"
+    for row, title in zip(rows, titles, strict=True):
+        name = title if title_counts[title] == 1 else f"{title} ({one_line(row.id)})"
         name_counts[name] += 1
-        if name_counts[name] > 1:
-            name = f"{name} #{name_counts[name]}"
-        yield _of_conversation(conversation, name)._replace(post_mortem=post_mortem)
+        yield _of_conversation(row, name if name_counts[name] == 1 else f"{name} #{name_counts[name]}")
 
 
-def _of_conversation(conversation: Conversation, name: str) -> Outcome:
-    judgement, source = conversation.judgement, conversation.facts.source
-    if judgement is None:
-        return Outcome(name, Result.ERROR, "not read", "Time ran out before it was read.", source)
+def _of_conversation(row: CheckedRow, name: str) -> Outcome:
     advice = (
-        judgement.advice and one_line(judgement.advice, _LONGEST_SENTENCE),
-        judgement.resume and labels.resume_line(conversation, judgement.resume),
-        judgement.evidence and f"Evidence: {labels.evidence(judgement.evidence)}",
+        row.advice and one_line(row.advice, _LONGEST_SENTENCE),
+        row.resume and labels.resume_line(row),
+        row.evidence and f"Evidence: {labels.evidence(row.evidence)}",
     )
     return Outcome(
         name,
-        Result.PASSED if judgement.verdict is Verdict.FINISHED else Result.FAILED,
-        f"{judgement.verdict} ({labels.words(judgement.cause)})" if judgement.cause else str(judgement.verdict),
-        one_line(judgement.message, _LONGEST_SENTENCE),
-        source,
+        Result.PASSED if row.verdict is Verdict.FINISHED else Result.FAILED,
+        f"{row.verdict} ({labels.words(row.cause)})" if row.cause else str(row.verdict),
+        one_line(row.message, _LONGEST_SENTENCE),
+        one_line(row.source),
         tuple(each for each in advice if each),
-        tuple(one_line(each, _LONGEST_SENTENCE) for each in cautions(conversation)),
-        judgement.evidence,
-        time_spent(conversation.steps).total,
+        tuple(one_line(each.message, _LONGEST_SENTENCE) for each in row.warnings),
+        row.evidence,
+        row.busy_seconds,
+        safe(row.post_mortem or ""),
     )
 
 

@@ -5,7 +5,6 @@ Every value that a template prints passes the sanitiser, and then Jinja's autoes
 
 import base64
 import hashlib
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from importlib.resources import files
 
@@ -16,16 +15,13 @@ from inspector.export.html.page_markdown import markdown_elements
 from inspector.export.html.page_text import text_pieces
 from inspector.export.redaction.cleaning import cleaned
 from inspector.export.redaction.secrets import Redactor
-from inspector.model.conversation import Conversation
-from inspector.model.role import Role
-from inspector.present import changes_text, cost_text, labels, standing, timeline_text, units
+from inspector.model.vocabulary import Role
+from inspector.present import changes_text, cost_text, error_table, labels, standing, step_table, timeline_text, units
 from inspector.present.spans import clip, plain
 from inspector.present.text import one_line, safe
-from inspector.reading.inspection import Inspection
-from inspector.rules.choice import Period
-from inspector.rules.context import context_of
-from inspector.rules.errors import find_errors
-from inspector.rules.summary import summarise
+from inspector.queries.filter import EVERYTHING
+from inspector.queries.history import History
+from inspector.queries.totals import totals_of
 from inspector.rules.timeline import bars_of
 from inspector.version import __version__
 
@@ -39,8 +35,8 @@ _FOR_TEMPLATES = {
     "Role": Role,
     "bars_of": bars_of,
     "clip": clip,
-    "context_of": context_of,
-    "find_errors": find_errors,
+    "error_table": error_table,
+    "step_table": step_table,
     "markdown_elements": markdown_elements,
     "one_line": one_line,
     "plain": plain,
@@ -49,19 +45,15 @@ _FOR_TEMPLATES = {
 }
 
 
-def render_page(inspection: Inspection, tree: Sequence[Conversation], redactor: Redactor) -> str:
+def render_page(history: History, redactor: Redactor) -> str:
+    """Only the conversations that get a section of their own have their steps read."""
+    runs = history.read()
+    tree, totals = list(map(history.row, runs)), totals_of(runs, EVERYTHING, history.prices)
     ordered = page_sections.by_urgency(tree)
-    listed = [
-        page_sections.with_previews_marked(each)
-        for each in page_sections.most_urgent(ordered, page_sections.MOST_LISTED)
-    ]
-    chosen = page_sections.most_urgent(listed, page_sections.MOST_SECTIONS)
-    sections = page_sections.read_sections(inspection, chosen, ordered, redactor)
-    # A row of the list needs only the last steps, and replacing the secrets in all of them would be slow.
-    rows = cleaned(
-        [each._replace(steps=each.steps[-2:], facts=each.facts._replace(steps=())) for each in listed], redactor
-    )
-    keys, now = {each.key for each in tree}, inspection.clock.now()
+    listed = page_sections.most_urgent(ordered, page_sections.MOST_LISTED)
+    chosen = history.open(page_sections.most_urgent(listed, page_sections.MOST_SECTIONS))
+    sections = page_sections.read_sections(history, list(map(page_sections.with_previews_marked, chosen)), redactor)
+    keys, now = {each.key for each in tree}, history.now
     style = files(__package__).joinpath("templates/page.css").read_text("utf-8")
     environment = Environment(
         loader=PackageLoader(__package__),
@@ -73,18 +65,18 @@ def render_page(inspection: Inspection, tree: Sequence[Conversation], redactor: 
         keep_trailing_newline=True,
     )
     environment.tests["problem"] = labels.is_problem
-    environment.globals |= _FOR_TEMPLATES | {"now": now, "prices": inspection.prices}
+    environment.globals |= _FOR_TEMPLATES | {"now": now, "prices": history.prices}
     return environment.get_template("page.html").render(
         style=style,
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
         tree=tree,
-        is_one_family=sum(each.parent not in keys for each in tree) == 1,
-        totals=summarise(tree, Period(), inspection.prices),
-        rows=[(row, len(each.steps), sections.get(each.key)) for row, each in zip(rows, listed, strict=True)],
+        is_one_family=sum(each.parent_key not in keys for each in tree) == 1,
+        totals=totals,
+        rows=[(row, sections.get(each.key)) for row, each in zip(cleaned(listed, redactor), listed, strict=True)],
         unlisted=len(ordered) - len(listed),
         without_section=len(listed) - len(chosen),
         housekeeping=len(tree) - len(ordered),
-        problems=cleaned(inspection.problems, redactor),
+        problems=cleaned(history.inspection.problems, redactor),
         zone=datetime.fromtimestamp(now, UTC).astimezone().tzname(),
         redactor=redactor,
     )

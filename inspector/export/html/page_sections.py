@@ -1,6 +1,6 @@
 """Chooses the conversations that the page shows, and reads a section for each within the page's limits."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -8,22 +8,20 @@ from msgspec.structs import replace
 from inspector.export.html.cutting import fair_limit
 from inspector.export.html.folds import Folded, folded
 from inspector.export.html.page_text import Passage, Piece, diffs_of, entries_to_show, passages_of
-from inspector.export.markdown.report import PostMortem
 from inspector.export.redaction.cleaning import cleaned
 from inspector.export.redaction.secrets import Redactor
-from inspector.kit.feed import FixedTexts
-from inspector.model.conversation import Conversation
-from inspector.model.detail import Detail, Entry, StepInFull
 from inspector.model.edit import Change
 from inspector.model.step import Step
 from inspector.present import labels
-from inspector.queries.post_mortem import crowded_details, gather
-from inspector.reading.inspection import Inspection
-from inspector.reading.transcript import whole_transcript
+from inspector.queries.families import families_in
+from inspector.queries.history import History
+from inspector.queries.opened import Opened
+from inspector.queries.post_mortem import PostMortem, gather
+from inspector.queries.transcript import whole_transcripts
 from inspector.rules.attention import family_urgency, urgency
-from inspector.rules.choice import families_in
 from inspector.rules.classifier import PREVIEW
 from inspector.rules.timeline import TimelineRow
+from inspector.schema.row import Row
 
 # These limits hold for the whole page, and its conversations share them. They keep it quick to open.
 MOST_LISTED = 2_000
@@ -52,7 +50,7 @@ class Section(NamedTuple):
     edits_shown: int
 
 
-def by_urgency(tree: Sequence[Conversation]) -> list[Conversation]:
+def by_urgency(tree: Sequence[Row]) -> list[Row]:
     """Put the most urgent family first, keep each in its own order, and drop finished housekeeping."""
     families = (
         [top, *(each for each in below if not each.is_finished_housekeeping)] for top, *below in families_in(tree)
@@ -60,13 +58,13 @@ def by_urgency(tree: Sequence[Conversation]) -> list[Conversation]:
     return [each for family in sorted(families, key=family_urgency) for each in family]
 
 
-def most_urgent(ordered: Sequence[Conversation], most: int) -> list[Conversation]:
+def most_urgent(ordered: Sequence[Row], most: int) -> list[Row]:
     """Keep the first conversation and the most urgent of the others, in their order."""
     kept = {each.key for each in (*ordered[:1], *sorted(ordered[1:], key=urgency)[: most - 1])}
     return [each for each in ordered if each.key in kept]
 
 
-def with_previews_marked(conversation: Conversation) -> Conversation:
+def with_previews_marked(conversation: Opened) -> Opened:
     """A step keeps only the start of its text and of its tools' input. Mark those that were cut."""
 
     def marked(preview: str) -> str:
@@ -76,15 +74,12 @@ def with_previews_marked(conversation: Conversation) -> Conversation:
     for step in conversation.steps:
         tools = tuple(replace(tool, input=marked(tool.input)) for tool in step.tail.tools)
         steps.append(replace(step, tail=replace(step.tail, text=marked(step.tail.text), tools=tools)))
-    return conversation._replace(steps=tuple(steps), facts=conversation.facts._replace(steps=tuple(steps)))
+    return conversation._replace(steps=tuple(steps))
 
 
-def read_sections(
-    inspection: Inspection, chosen: Sequence[Conversation], tree: Sequence[Conversation], redactor: Redactor
-) -> dict[str, Section]:
+def read_sections(history: History, chosen: Sequence[Opened], redactor: Redactor) -> dict[str, Section]:
     """Return the section of each chosen conversation by its key."""
-    details = crowded_details(inspection, chosen)
-    reports = cleaned(gather(inspection, chosen, tree, details), redactor)
+    reports = cleaned(gather(history, chosen), redactor)
     most_steps = fair_limit((len(each.steps) for each in chosen), MOST_STEPS)
     most_rows = fair_limit((len(each.timeline.rows) for each in reports), MOST_TIMELINE_ROWS)
     most_edits = fair_limit((len(each.changes) for each in reports), MOST_EDITS)
@@ -92,15 +87,15 @@ def read_sections(
     # A conversation's share of the transcripts grows with its steps, and a short one still gets some.
     weights = {each.key: min(len(each.steps), most_steps) + 5 for each in chosen}
     all_weights = sum(weights.values())
-    sections = {}
-    for each, report in zip(chosen, reports, strict=True):
-        entries, share = _transcript(inspection, each, details.pop(each.key, {})), weights[each.key] / all_weights
+    sections, report_of = {}, dict(zip(weights, reports, strict=True))
+    for key, entries in whole_transcripts(history, chosen):
+        report, share = report_of[key], weights[key] / all_weights
         kept, entries_left_out = entries_to_show(entries, max(_FEWEST_ENTRIES, int(MOST_ENTRIES * share)))
         passages = passages_of(kept, int(TRANSCRIPT_CHARACTERS * share), redactor)
         steps = _steps_to_show(report.conversation.steps, most_steps)
         rows, changes = report.timeline.rows[-most_rows:], report.changes[-most_edits:]
         diffs = diffs_of(changes, DIFF_CHARACTERS * len(changes) // max(1, all_edits))
-        sections[each.key] = Section(
+        sections[key] = Section(
             report,
             folded(steps, lambda step: step.seq),
             len(steps),
@@ -121,11 +116,3 @@ def _steps_to_show(steps: Sequence[Step], most: int) -> Sequence[Step]:
         return steps
     problems = [step for step in steps[:-most] if labels.is_problem(step)][-(most // 2) :]
     return (*problems, *steps[len(problems) - most :])
-
-
-def _transcript(inspection: Inspection, conversation: Conversation, details: Mapping[int, Detail]) -> Sequence[Entry]:
-    """Make the transcript from the steps' details if they were read already, and otherwise read it."""
-    own_id = conversation.facts.id
-    known = [StepInFull(own_id, step, details[step.seq]) for step in conversation.steps if step.seq in details]
-    texts = FixedTexts(lambda: known) if known else None
-    return whole_transcript(inspection.owner(conversation).feed, conversation, texts)

@@ -12,7 +12,7 @@ from inspector.export.redaction.cleaning import cleaned
 from inspector.export.redaction.secrets import Redactor
 from inspector.model.detail import Entry
 from inspector.model.edit import Change, Edit
-from inspector.model.role import Role
+from inspector.model.vocabulary import Role
 from inspector.present import units
 from inspector.present.changes_text import diff_lines
 from inspector.present.spans import Tone

@@ -1,57 +1,35 @@
 """The post-mortem as Markdown. Text from disk cannot leave its table cell or its code fence."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import replace
 
 from inspector.export.markdown.syntax import code, fenced, heading, inline, paragraph, table
 from inspector.export.markdown.transcript import edit_blocks, transcript_blocks
 from inspector.export.redaction.cleaning import cleaned
 from inspector.export.redaction.secrets import Redactor, replaced_in_words
-from inspector.model.conversation import Conversation
 from inspector.model.cost import Cost, Prices
-from inspector.model.detail import Detail, Entry, Request, inputs_asked, shown_blocks
+from inspector.model.detail import Detail, Request, inputs_asked, shown_blocks
 from inspector.model.edit import Change
+from inspector.model.error import error_brief
 from inspector.model.events import Kind
 from inspector.model.step import Step
-from inspector.model.tool import NOT_STARTED, Tool
+from inspector.model.tool import NOT_STARTED
 from inspector.present import labels, units
 from inspector.present.changes_text import changes_total, file_lines
 from inspector.present.cost_text import context_in_words, cost_in_words, limit_in_words, money, waste_in_words
 from inspector.present.spans import plain
-from inspector.present.standing import cautions
-from inspector.present.text import one_line
+from inspector.present.step_table import public_step, step_cells, step_columns
+from inspector.present.text import one_line, without_spelled_csi
 from inspector.present.timeline_text import axis_line, legend, length_of, row_line, tool_rankings, window_around
-from inspector.rules.context import compactions_in, context_of
-from inspector.rules.errors import find_errors
+from inspector.queries.opened import Opened
+from inspector.queries.post_mortem import PostMortem
 from inspector.rules.timeline import Timeline
-from inspector.rules.waste import Waste
+from inspector.schema.row import Row
 
 _MOST_ROWS = 60
 _MOST_WORDS = 4000
 _LOG_LINES = 20
 _CHART_WIDTH = 100
-
-
-class FailedTool(NamedTuple):
-    seq: int
-    tool: Tool
-    output: str
-
-
-class PostMortem(NamedTuple):
-    conversation: Conversation
-    timeline: Timeline
-    changes: Sequence[Change]
-    shell_commands: int
-    waste: Waste
-    prices: Prices
-    last_words: tuple[int, str] | None = None
-    """With their step."""
-    logs: tuple[tuple[str, str], ...] = ()
-    first_prompt: tuple[int, str] | None = None
-    latest_prompt: tuple[int, str] | None = None
-    failed_tool: FailedTool | None = None
-    transcript: Sequence[Entry] | None = None
 
 
 def post_mortems(reports: Sequence[PostMortem], now: float, redactor: Redactor) -> str:
@@ -76,42 +54,37 @@ def _in_words(values: Mapping[str, object]) -> dict[str, str]:
 
 
 def _post_mortem(report: PostMortem, now: float) -> Iterator[str]:
-    conversation, judgement = report.conversation, report.conversation.judgement
-    facts, steps = conversation.facts, conversation.steps
-    if judgement is None:
-        yield heading(1, f"{_title(conversation)}: not read")
-        return
-    cause = f" ({labels.words(judgement.cause)})" if judgement.cause else ""
-    yield heading(1, f"{_title(conversation)}: {judgement.verdict}{cause}")
-    below = plain(labels.trouble_below(conversation))
+    row, facts, steps, _ = report.conversation
+    cause = f" ({labels.words(row.cause)})" if row.cause else ""
+    yield heading(1, f"{_title(row)}: {row.verdict}{cause}")
+    below = plain(labels.trouble_below(row))
     said = (
-        judgement.message,
+        row.message,
         below and f"Its descendants: {below.removesuffix(' below')}.",
-        judgement.advice,
+        row.advice,
     )
     yield paragraph(" ".join(one_line(each, 600) for each in said if each))
-    if warnings := cautions(conversation):
-        yield "\n".join(f"- Warning: {inline(one_line(each, 600))}" for each in warnings)
-    if judgement.resume:
-        yield fenced(judgement.resume, "sh")
+    if row.warnings:
+        yield "\n".join(f"- Warning: {inline(one_line(each.message, 600))}" for each in row.warnings)
+    if row.resume:
+        yield fenced(row.resume, "sh")
     names = {
         "Id": f"{code(facts.id)} ({facts.source})",
-        "Evidence": code(labels.evidence(judgement.evidence)) if judgement.evidence else None,
+        "Evidence": code(labels.evidence(row.evidence)) if row.evidence else None,
         "Folder": facts.folder and code(facts.folder),
         "Branch": facts.branch and code(facts.branch),
     }
     listed = {
         "Harness": facts.version and f"{facts.source} {facts.version}",
-        "Model": ", ".join(dict.fromkeys(step.tail.model for step in steps if step.tail.model)),
-        "Last activity": units.utc(facts.last_activity_at),
-        "Tokens": labels.token_counts(conversation.tokens),
-        "Cost": steps and cost_in_words(conversation.cost, facts.reported_usd),
-        "Cost with its descendants": conversation.subtree_cost != conversation.cost
-        and cost_in_words(conversation.subtree_cost),
+        "Model": ", ".join(row.models),
+        "Last activity": units.utc(row.last_active),
+        "Tokens": labels.token_counts(row.tokens),
+        "Cost": steps and cost_in_words(row.cost, facts.reported_usd),
+        "Cost with its descendants": row.subtree_cost != row.cost and cost_in_words(row.subtree_cost),
         "Wasted": "; ".join(waste_in_words(report.waste)),
-        "Context": _context(conversation),
-        "Plan": "; ".join(limit_in_words(limit, now) for limit in facts.limits),
-        "Records": labels.skipped_records((conversation,)),
+        "Context": _context(row),
+        "Plan": "; ".join(limit_in_words(limit, now) for limit in row.limits),
+        "Records": labels.skipped_records((row.skipped_records,)),
     }
     yield _listed(names | _in_words(listed))
     tools = [tool for step in steps[-100:] for tool in step.tail.tools]
@@ -120,15 +93,15 @@ def _post_mortem(report: PostMortem, now: float) -> Iterator[str]:
         yield fenced(one_line(ran.brief))
     yield from _prompts(report)
     if steps:
-        yield from _steps(conversation, now, report.prices)
+        yield from _steps(report.conversation, now, report.prices)
     yield from _timeline(report.timeline)
     yield from _changes(report.changes, report.shell_commands)
-    if findings := list(find_errors((conversation,))):
+    if findings := report.errors:
         yield "## Errors"
         if len(findings) > _MOST_ROWS:
             yield f"The last {_MOST_ROWS} of {len(findings):,}."
         rows = (
-            (str(each.step.seq if each.step else "–"), str(each.attempt or "–"), each.standing, each.error.brief)
+            (str(each.step or "–"), str(each.attempt or "–"), each.standing, error_brief(each.status, each.message))
             for each in findings[-_MOST_ROWS:]
         )
         yield table(("Step", "Attempt", "Outcome", "Error"), rows)
@@ -139,8 +112,8 @@ def _post_mortem(report: PostMortem, now: float) -> Iterator[str]:
         yield fenced(one_line(failed.tool.brief))
         yield fenced(_end_of(failed.output)) if failed.output.strip() else "No output is recorded."
     if report.last_words:
-        yield f"## Last words (step {report.last_words[0]})"
-        yield fenced(_end_of(report.last_words[1]))
+        yield f"## Last words (step {report.last_words.step})"
+        yield fenced(_end_of(report.last_words.text))
     for name, log in report.logs:
         lines = log.split("\n")
         yield heading(2, f"The end of {name}")
@@ -149,8 +122,8 @@ def _post_mortem(report: PostMortem, now: float) -> Iterator[str]:
         yield from transcript_blocks(report.transcript)
 
 
-def _title(conversation: Conversation) -> str:
-    return one_line(conversation.lineage.title, 600)
+def _title(row: Row) -> str:
+    return labels.full_name(row, 600)
 
 
 def _prompts(report: PostMortem) -> Iterator[str]:
@@ -158,12 +131,12 @@ def _prompts(report: PostMortem) -> Iterator[str]:
     prompts = {"Prompt": first} if first == latest else {"First prompt": first, "Latest prompt": latest}
     for title, prompt in prompts.items():
         if prompt:
-            yield f"## {title} (step {prompt[0]})"
-            yield fenced(_start_of(prompt[1]))
+            yield f"## {title} (step {prompt.step})"
+            yield fenced(_start_of(prompt.text))
 
 
-def _context(conversation: Conversation) -> str | None:
-    context, compactions = context_of(conversation.facts), compactions_in(conversation.steps)
+def _context(row: Row) -> str | None:
+    context, compactions = row.context, row.context.compactions
     compacted = f", compacted before step {', '.join(map(str, compactions[-10:]))}" if compactions else ""
     return f"{context_in_words(context)} tokens in the last prompt{compacted}" if context.prompt else None
 
@@ -193,15 +166,16 @@ def _changes(changes: Sequence[Change], shell_commands: int) -> Iterator[str]:
         yield plain(changes_total(changes, shell_commands))
 
 
-def _steps(conversation: Conversation, now: float, prices: Prices) -> Iterator[str]:
+def _steps(conversation: Opened, now: float, prices: Prices) -> Iterator[str]:
     steps = conversation.steps
     yield "## Steps"
     if len(steps) > _MOST_ROWS:
         problems = [step for step in steps[: -_MOST_ROWS // 2] if labels.is_problem(step)]
         steps = (*problems[-_MOST_ROWS // 2 :], *steps[-_MOST_ROWS // 2 :])
         yield f"{len(steps)} of {len(conversation.steps):,}: the last ones, and the latest earlier ones with a problem."
-    titles = [column.title for column in labels.step_columns(steps)]
-    yield table(titles, (map(plain, labels.step_cells(step, now, prices, conversation)) for step in steps))
+    public = [public_step(step, prices) for step in steps]
+    titles = [column.title for column in step_columns(public[-1])]
+    yield table(titles, (map(plain, step_cells(step, now, conversation.row)) for step in public))
 
 
 def _start_of(text: str) -> str:
@@ -214,18 +188,14 @@ def _end_of(text: str) -> str:
     return text if cut <= 0 else f"[… {cut:,} characters before this]\n{text[cut:]}"
 
 
-def step_in_full(
-    conversation: Conversation, step: Step, detail: Detail, request: Request, cost: Cost, redactor: Redactor
-) -> str:
-    lineage, step, detail, request = cleaned((conversation.lineage, step, detail, request), redactor)
-    blocks = list(_step_in_full(conversation._replace(lineage=lineage), step, detail, request, cost))
+def step_in_full(row: Row, step: Step, detail: Detail, request: Request, cost: Cost, redactor: Redactor) -> str:
+    name, step, detail, request = cleaned((row.full_name, step, detail, request), redactor)
+    blocks = list(_step_in_full(replace(row, full_name=without_spelled_csi(name)), step, detail, request, cost))
     return "\n\n".join((*blocks, *_secrets_note(redactor)))
 
 
-def _step_in_full(
-    conversation: Conversation, step: Step, detail: Detail, request: Request, cost: Cost
-) -> Iterator[str]:
-    yield heading(1, f"{_title(conversation)}, step {step.seq}: {labels.words(step.framing)}")
+def _step_in_full(row: Row, step: Step, detail: Detail, request: Request, cost: Cost) -> Iterator[str]:
+    yield heading(1, f"{_title(row)}, step {step.seq}: {labels.words(step.framing)}")
     listed = {
         "Ending": labels.words(step.ending) + (f" ({step.raw_stop_reason})" if step.raw_stop_reason else ""),
         "Model": step.tail.model,

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from inspector.export.markdown.syntax import code, fenced, heading
 from inspector.model.detail import Entry
 from inspector.model.edit import Edit
-from inspector.model.role import Role
 from inspector.model.tool import Tool
+from inspector.model.vocabulary import Role
 from inspector.present.changes_text import diff_lines, line_counts
 from inspector.present.spans import plain
 

@@ -7,9 +7,8 @@ from inspector.export.html.cutting import excerpt
 from inspector.export.redaction.secrets import Redactor
 from inspector.model.detail import Detail, Result, shown_blocks
 from inspector.model.events import Kind
-from inspector.model.role import Role
 from inspector.model.step import Step
-from inspector.model.vocabulary import StopReason
+from inspector.model.vocabulary import Role, StopReason
 from inspector.present.text import safe, without_spelled_csi
 from inspector.system.json_values import Json, parse
 

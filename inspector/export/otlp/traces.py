@@ -10,7 +10,6 @@ from inspector.export.otlp.span import ServiceSpans, TraceSpan, Value
 from inspector.export.otlp.span_ids import Ids, conversation_ids
 from inspector.export.otlp.span_text import SpanText
 from inspector.export.redaction.secrets import Redactor
-from inspector.model.conversation import Conversation
 from inspector.model.cost import Prices
 from inspector.model.detail import Detail, Result
 from inspector.model.error import Error
@@ -20,10 +19,9 @@ from inspector.model.tokens import Tokens, add_tokens
 from inspector.model.tool import Tool, ToolState
 from inspector.model.vocabulary import Cause, Framing, Verdict
 from inspector.present import labels
-from inspector.present.standing import cautions
-from inspector.reading.inspection import Inspection
-from inspector.reading.once import details_of
-from inspector.rules.choice import Choice
+from inspector.queries.history import History
+from inspector.queries.opened import Opened
+from inspector.queries.steps import details_of
 from inspector.rules.cost import step_cost
 
 _LATEST_TIME = 2**63 - 1
@@ -60,30 +58,22 @@ class _Failure(NamedTuple):
 
 
 def build_traces(
-    inspection: Inspection, tree: Sequence[Conversation], redactor: Redactor, *, with_content: bool
+    history: History, tree: Sequence[Opened], redactor: Redactor, *, with_content: bool
 ) -> list[ServiceSpans]:
-    ids = conversation_ids(_whole_tree(inspection))
-    maker = _SpanMaker(SpanText(redactor), inspection.prices, with_content)
-    details = details_of(inspection, tree if with_content else ())
+    ids = conversation_ids(history, tree)
+    maker = _SpanMaker(SpanText(redactor), history.prices, with_content)
+    details = details_of(history, tree if with_content else ())
     own_spans = {each.key: maker.steps(each, ids[each.key], details.pop(each.key, {})) for each in tree}
     by_source: dict[str, list[TraceSpan]] = defaultdict(list)
     agents: dict[str, TraceSpan] = {}
     children: dict[str | None, list[TraceSpan]] = defaultdict(list)
     for each in reversed(tree):  # A conversation's span covers those of its children, so theirs are made first.
         agents[each.key] = maker.agent(each, ids[each.key], own_spans[each.key] + children[each.key])
-        children[each.parent].append(agents[each.key])
+        children[each.row.parent_key].append(agents[each.key])
     for each in tree:
         by_source[each.facts.source] += (agents[each.key], *own_spans[each.key])
     replaced = {"yog.secrets_replaced": redactor.count} if redactor.enabled else {}
     return [ServiceSpans({"service.name": source, **replaced}, spans) for source, spans in by_source.items()]
-
-
-def _whole_tree(inspection: Inspection) -> Sequence[Conversation]:
-    """Include what was not chosen, so that a child which is exported alone stays in its root's trace."""
-    choice, inspection.choice = inspection.choice, Choice()
-    tree = inspection.tree()
-    inspection.choice = choice
-    return tree
 
 
 class _SpanMaker:
@@ -92,7 +82,7 @@ class _SpanMaker:
         self._calls_seen: set[str] = set()
         self._copies: dict[str, int] = defaultdict(int)
 
-    def steps(self, conversation: Conversation, ids: Ids, details: Mapping[int, Detail]) -> list[TraceSpan]:
+    def steps(self, conversation: Opened, ids: Ids, details: Mapping[int, Detail]) -> list[TraceSpan]:
         """Make the spans of a conversation's calls and tools. A call that a fork copied gets none a second time."""
         spans: list[TraceSpan] = []
         facts = conversation.facts
@@ -120,11 +110,11 @@ class _SpanMaker:
                 reached = max(reached, tool_times.placed[1])
         return spans
 
-    def agent(self, conversation: Conversation, ids: Ids, inside: Sequence[TraceSpan]) -> TraceSpan:
+    def agent(self, conversation: Opened, ids: Ids, inside: Sequence[TraceSpan]) -> TraceSpan:
         """Make a conversation's span, which runs from the first of the spans inside it to the last."""
-        facts, judgement = conversation.facts, conversation.judgement
+        facts, row = conversation.facts, conversation.row
         # A name may be the start of a prompt, unless the conversation has a title apart from it.
-        name = facts.label if self._with_content or facts.title else facts.source
+        name = row.label if self._with_content or facts.goal else facts.source
         operation = "invoke_workflow" if facts.container else "invoke_agent"
         attributes: dict[str, Value | None] = {
             "gen_ai.operation.name": operation,
@@ -134,22 +124,19 @@ class _SpanMaker:
             # Some formats count tokens only for a whole run. Those are in no call's span.
             **_usage(add_tokens(run.tokens for step in conversation.steps for run in step.run_usage)),
             "yog.source": facts.source,
-            "yog.state": conversation.state,
+            "yog.state": row.state,
             "yog.steps": len(conversation.steps),
             "yog.copied_steps": self._copies.get(conversation.key),
-            "yog.warnings": tuple(each.kind for each in conversation.warnings) or None,
+            "yog.warnings": tuple(each.kind for each in row.warnings) or None,
         }
-        failure = None
-        if judgement:
-            attributes |= {"yog.verdict": judgement.verdict, "yog.cause": judgement.cause}
-            attributes |= {"yog.certain": judgement.certain, "yog.advice": judgement.advice}
-            attributes |= {"yog.resume": judgement.resume}
-            message = f"{judgement.verdict}: {labels.words(judgement.cause or Cause.OTHER)}"
-            if self._with_content:  # These sentences quote commands, questions and logs.
-                message = judgement.message
-                attributes |= {"yog.message": message, "yog.warning_messages": tuple(cautions(conversation)) or None}
-            if judgement.verdict in _BAD_VERDICTS and not conversation.is_finished_housekeeping:
-                failure = _Failure(judgement.cause or judgement.verdict, message)
+        attributes |= {"yog.verdict": row.verdict, "yog.cause": row.cause, "yog.certain": row.certain}
+        attributes |= {"yog.advice": row.advice, "yog.resume": row.resume}
+        message, failure = f"{row.verdict}: {labels.words(row.cause or Cause.OTHER)}", None
+        if self._with_content:  # These sentences quote commands, questions and logs.
+            message, warnings = row.message, tuple(each.message for each in row.warnings)
+            attributes |= {"yog.message": message, "yog.warning_messages": warnings or None}
+        if row.verdict in _BAD_VERDICTS and not row.is_finished_housekeeping:
+            failure = _Failure(row.cause or row.verdict, message)
         times = _agent_times(conversation)
         span = self._span(ids, f"{operation} {name}", times, attributes, failure)
         start = min((each.start for each in inside), default=span.start)
@@ -248,10 +235,10 @@ def _usage(tokens: Tokens) -> dict[str, Value | None]:
     }
 
 
-def _agent_times(conversation: Conversation) -> _Times:
+def _agent_times(conversation: Opened) -> _Times:
     facts, first = conversation.facts, conversation.steps[0] if conversation.steps else None
     start = first.started_at if first and not first.dated_by_file else None
-    end = None if facts.dated_by_file or conversation.running else facts.last_activity_at
+    end = None if facts.dated_by_file or conversation.row.running else facts.last_activity_at
     return _Times(start, end, facts.last_activity_at or facts.born)
 
 

@@ -1,21 +1,23 @@
 """Passes every string in the model's values through a redactor, before any wording cuts or escapes it."""
 
+from dataclasses import is_dataclass
 from functools import cache
 from typing import Any, TypeVar, cast
 
 from msgspec.structs import astuple
 
 from inspector.export.redaction.secrets import Redactor
-from inspector.model.conversation import Judgement
 from inspector.model.error import Error
 from inspector.model.facts import Facts
 from inspector.model.frozen import Frozen
-from inspector.model.lineage import Lineage
 from inspector.model.tool import Tool
 from inspector.present.text import without_spelled_csi
+from inspector.schema.codec import fields_of
+from inspector.schema.findings import StepError
+from inspector.schema.row import Row, RunWarning
 
 _Value = TypeVar("_Value")
-_ESCAPED_ALREADY = (Error, Facts, Judgement, Tool)
+_ESCAPED_ALREADY = (Error, Facts, Row, RunWarning, StepError, Tool)
 """The strings of these were sanitised or encoded as they were read, so their colour codes are spelled out."""
 
 
@@ -34,9 +36,7 @@ class _Cleaner:
             return self._clean_text(value)
         if type(value) is dict:
             return self._redactor.json(value)
-        if type(value) is Lineage:
-            return self._lineage(value)
-        if not isinstance(value, tuple | list | Frozen):
+        if not (isinstance(value, tuple | list | Frozen) or is_dataclass(value)):
             return value
         if id(value) not in self._copies:
             self._copies[id(value)] = self._container(value)
@@ -44,19 +44,11 @@ class _Cleaner:
 
     def _container(self, value: Any) -> Any:
         kind = type(value)
-        parts = [self.copy(each) for each in (astuple(value) if isinstance(value, Frozen) else value)]
-        if kind in _ESCAPED_ALREADY:
+        named = fields_of(value) if is_dataclass(kind) else None
+        own = named.values() if named is not None else astuple(value) if isinstance(value, Frozen) else value
+        parts = [self.copy(each) for each in own]
+        if isinstance(value, _ESCAPED_ALREADY):
             parts = [without_spelled_csi(each) if type(each) is str else each for each in parts]
+        if named is not None:
+            return kind(**dict(zip(named, parts, strict=True)))
         return kind(parts) if kind in (tuple, list) else kind(*parts)
-
-    def _lineage(self, own: Lineage) -> Any:
-        """Copy a lineage without recursion, since a chain of children can be thousands deep."""
-        uncopied = []
-        above: Lineage | None = own
-        while above and id(above) not in self._copies:
-            uncopied.append(above)
-            above = above.above
-        for each in reversed(uncopied):
-            label = without_spelled_csi(self._clean_text(each.label))
-            self._copies[id(each)] = Lineage(label, self._copies.get(id(each.above)), each.index)
-        return self._copies[id(own)]

@@ -5,10 +5,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 
-from inspector.formats.claude.processes import SessionDriver
-from inspector.formats.claude.records import Record
-from inspector.formats.claude.session import BOOKKEEPING, SAYS_NOTHING, SessionDecoder
-from inspector.formats.claude.stream import StreamDecoder
+from inspector.formats.claude.kinds import BOOKKEEPING
+from inspector.formats.claude.processes import driver_of_session
 from inspector.plugin import (
     About,
     Commands,
@@ -72,6 +70,11 @@ def _as_capture(records: Sequence[Json]) -> Match:
 
 
 def _open(start: FileStart) -> Log:
+    # The decoders take 7 ms to import, which a command that the cache answers is spared.
+    from inspector.formats.claude.records import Record
+    from inspector.formats.claude.session import SAYS_NOTHING, SessionDecoder
+    from inspector.formats.claude.stream import StreamDecoder
+
     if _as_capture(start.records) > _as_session(start.records):
         return Log(StreamDecoder, _resume)
     folder, name = os.path.split(start.path)
@@ -91,7 +94,7 @@ def _open(start: FileStart) -> Log:
     return Log(
         partial(SessionDecoder, about, is_subagent),
         _resume,
-        SessionDriver(folder, session, start, is_subagent),
+        driver_of_session(folder, session, start, is_subagent),
         scope=folder,
         side_files=(meta,) if is_subagent else (),
         side_events=partial(_subagent_notes, meta) if is_subagent else tuple,

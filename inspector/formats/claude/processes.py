@@ -4,8 +4,8 @@ import os
 import time
 from functools import cache
 
-from inspector.plugin import Cause, Driver, FileStart, Probe
-from inspector.plugin.advanced import Listing, files
+from inspector.plugin import NOBODY, Cause, Driver, FileStart, Probe
+from inspector.plugin.advanced import Listing, PlainFinder, files
 from inspector.plugin.fields import Json, count, read_object, seconds, text
 
 _SHARED_FOR = 0.05
@@ -49,23 +49,31 @@ def _asking(entry: Json) -> Cause | None:
     return Cause.QUESTION if entry.get("waitingFor") == "input needed" else Cause.APPROVAL
 
 
-class SessionDriver:
-    """Finds one session's process. `project` is the session's folder under `<config>/projects`."""
+def driver_of_session(project: str, session: str, start: FileStart, is_subagent: bool) -> "SessionDriver":
+    """`project` is the session's folder under `<config>/projects`."""
+    # `projects` may be a link to another disk, with `sessions` beside the link.
+    config, inside, _ = start.reached_by.rpartition("/projects/")
+    projects = os.path.dirname(project)
+    if inside and start.reached_by != start.path and os.path.realpath(f"{config}/projects") == projects:
+        projects = f"{config}/projects"
+    # Versions that record their requests are the ones known to register their process.
+    registers = b'"api-request' in start.data and os.path.basename(projects) == "projects"
+    return SessionDriver(f"{os.path.dirname(projects)}/sessions", session, is_subagent, registers)
 
-    def __init__(self, project: str, session: str, start: FileStart, subagent: bool) -> None:
-        # `projects` may be a link to another disk, with `sessions` beside the link.
-        config, inside, _ = f"{start.reached_by}/".rpartition("/projects/")
-        projects = os.path.dirname(project)
-        if inside and os.path.realpath(f"{config}/projects") == projects:
-            projects = f"{config}/projects"
-        self._registry = _registry(f"{os.path.dirname(projects)}/sessions")
-        self._session, self._subagent = session, subagent
-        # Versions that record their requests are the ones known to register their process.
-        self._registers = b'"api-request' in start.data and os.path.basename(projects) == "projects"
+
+class SessionDriver(PlainFinder, frozen=True):
+    """Finds one session's process in the registry, which is a folder."""
+
+    registry: str
+    session: str
+    is_subagent: bool
+    registers: bool
 
     def __call__(self, probe: Probe, path: str, since: float) -> Driver:
-        doubt = None
-        entries = self._registry.entries(self._session, since)
+        doubt, registry = None, _registry(self.registry)
+        entries = registry.entries(self.session, since)
+        if not entries and self.registers and registry.exists:
+            return NOBODY
         for entry in entries:
             pid, domain = count(entry.get("pid")), text(entry.get("pidDomain"))
             namespace = probe.proc.pid_namespace()
@@ -78,20 +86,20 @@ class SessionDriver:
                 pid and (ticks := probe.proc.start_ticks(pid)) is not None and str(ticks) == str(entry.get("procStart"))
             ):
                 return self._driver(pid, entry)
-        if doubt or not (entries or (self._registers and self._registry.exists)):
-            doubt = doubt or "no record of its process can be read beside this session"
+        if not entries:
+            doubt = "no record of its process can be read beside this session"
         # A process that was killed leaves the state that it was in.
-        died_asking = any(_asking(entry) is Cause.APPROVAL for entry in entries) and not self._subagent
+        died_asking = any(_asking(entry) is Cause.APPROVAL for entry in entries) and not self.is_subagent
         return Driver(doubt=doubt, out_of_sight=doubt is not None, died_asking=died_asking)
 
     def _driver(self, pid: int, entry: Json) -> Driver:
         status = entry.get("status")
         if status in _AT_REST:
             # A subagent may work on in the background.
-            if not self._subagent:
+            if not self.is_subagent:
                 return Driver(pid=pid, waits_for_user=True)
-        elif status == "waiting" and not self._subagent:
+        elif status == "waiting" and not self.is_subagent:
             return Driver(present=True, pid=pid, asking=_asking(entry), says_busy=True)
-        if self._subagent:
+        if self.is_subagent:
             return Driver(present=True, pid=pid, since=seconds(entry.get("startedAt"), 1000))
         return Driver(present=True, pid=pid, says_busy=True)

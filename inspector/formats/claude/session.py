@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import UNSET
 
+from inspector.formats.claude.kinds import BOOKKEEPING, IGNORED, TITLES
 from inspector.formats.claude.messages import SYNTHETIC, AgentMessages, identity_of
 from inspector.formats.claude.prompts import is_injected
 from inspector.formats.claude.records import Message, Record
@@ -35,15 +36,6 @@ from inspector.plugin import (
 )
 from inspector.plugin.fields import Json, amount, count, dump, flatten, moment, obj, own_words, seconds, text
 
-_IGNORED = (
-    *("agent-color", "agent-name", "agent-setting", "api-request-blob", "api-request-route", "api-request-shape"),
-    *("atis-latch", "attribution-snapshot", "bridge-session", "call-started", "content-replacement"),
-    *("declined-call", "file-history-delta", "file-history-snapshot", "last-prompt", "mode", "permission-mode"),
-    *("pr-link", "progress", "queue-operation", "speculation-accept", "tag", "tools-used", "worktree-state"),
-    *("frame-link", "relocated"),
-)
-_TITLES = {"ai-title": ("aiTitle", TitleRank.GENERATED), "custom-title": ("customTitle", TitleRank.CHOSEN)}
-BOOKKEEPING = (*_IGNORED, *_TITLES, "summary", "cost-state")
 _TELLING_ATTACHMENTS = (
     "queued_command",
     "structured_output",
@@ -53,7 +45,7 @@ _TELLING_ATTACHMENTS = (
 )
 SAYS_NOTHING = re.compile(
     rb'\{"(?:parentUuid":(?:"[^"]*+"|null),"isSidechain":(?:false|true),"attachment":\{"type":"(?!%s)|type":"(?:%s)")'
-    % ("|".join(_TELLING_ATTACHMENTS).encode(), "|".join(_IGNORED).encode())
+    % ("|".join(_TELLING_ATTACHMENTS).encode(), "|".join(IGNORED).encode())
 )
 _OWN_REQUESTS = ("sdk", "repl_main_thread", "agent")
 _GOES_ON = ("tool_use", "pause_turn")
@@ -204,7 +196,7 @@ class SessionDecoder:
 
     def _other(self, typed: Record) -> Iterator[Event]:
         kind, attached = typed.type, typed.attachment.type if typed.attachment else ""
-        if kind in _IGNORED or (kind == "attachment" and not attached.startswith(_TELLING_ATTACHMENTS)):
+        if kind in IGNORED or (kind == "attachment" and not attached.startswith(_TELLING_ATTACHMENTS)):
             return
         record = typed.whole()
         if kind == "system":
@@ -219,8 +211,8 @@ class SessionDecoder:
             self._summaries[leaf] = summary
             if leaf in self._seen:
                 yield Titled(summary, TitleRank.SUMMARY)
-        elif kind in _TITLES:
-            field, rank = _TITLES[kind]
+        elif kind in TITLES:
+            field, rank = TITLES[kind]
             yield Titled(text(record.get(field)), rank)
         else:
             yield Unknown(kind)

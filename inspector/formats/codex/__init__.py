@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 from inspector.formats.codex.header import header_in, parent_in, version_in
 from inspector.plugin import Commands, Driver, Facts, FileStart, Format, Log, Match, Probe, Titled, operand, under_home
-from inspector.plugin.advanced import files, first_records, records_start, unpacked_name
+from inspector.plugin.advanced import PlainFinder, files, first_records, records_start, unpacked_name
 from inspector.plugin.fields import obj, parse, text
 
 _NAME = re.compile(r"rollout-[0-9-]{10}T[0-9-]{8}-(?P<thread>[0-9a-f-]{36})(?:_[0-9a-f-]{36})?\.jsonl(?:\.zst|\.gz)?")
@@ -29,6 +29,7 @@ def _match(start: FileStart) -> Match:
 
 
 def _open(start: FileStart) -> Log:
+    # The decoders take 5 ms to import, which a command that the cache answers is spared.
     from inspector.formats.codex.exec import ExecDecoder
     from inspector.formats.codex.rollout import RolloutDecoder
 
@@ -40,7 +41,7 @@ def _open(start: FileStart) -> Log:
     return Log(
         partial(RolloutDecoder, version_in(header)),
         _resume,
-        partial(_driver, f"{home}/thread-writer-locks/{os.path.basename(thread)}.lock"),
+        _WriterOrLock(f"{home}/thread-writer-locks/{os.path.basename(thread)}.lock"),
         interactive=True,
         scope=home,
         whole_texts=True,
@@ -57,10 +58,14 @@ def _resume(facts: Facts) -> Commands:
     return Commands(command, command)
 
 
-def _driver(lock: str, probe: Probe, path: str, since: float) -> Driver:
-    writer = probe.writer(path, since)
-    # New versions also hold a lock, which shows even where their descriptors do not.
-    return writer if writer.present or files.status(lock) is None else probe.lock_holder(lock, since)
+class _WriterOrLock(PlainFinder, frozen=True):
+    """New versions also hold a lock, which shows even where their descriptors do not."""
+
+    lock: str
+
+    def __call__(self, probe: Probe, path: str, since: float) -> Driver:
+        writer = probe.writer(path, since)
+        return writer if writer.present or files.status(self.lock) is None else probe.lock_holder(self.lock, since)
 
 
 @lru_cache(maxsize=4)

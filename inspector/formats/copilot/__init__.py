@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 
+from inspector.formats.copilot.locks import SessionDriver
 from inspector.plugin import Commands, Event, Facts, FileStart, Format, Log, Match, Titled, under_home
 from inspector.plugin.advanced import files
 from inspector.plugin.fields import Json, obj, parse, text
@@ -32,8 +33,8 @@ def _header(start: FileStart) -> Json:
 
 
 def _open(start: FileStart) -> Log:
+    # The decoders take 3 ms to import, which a command that the cache answers is spared.
     from inspector.formats.copilot.decoder import CopilotDecoder
-    from inspector.formats.copilot.locks import find_driver
 
     header = _header(start)
     if not header:
@@ -44,7 +45,7 @@ def _open(start: FileStart) -> Log:
     return Log(
         partial(CopilotDecoder, text(header.get("sessionId"))),
         lambda facts: _resume(facts.id, facts),
-        partial(find_driver, text(header.get("copilotVersion")), text(obj(header.get("context")).get("cwd"))),
+        SessionDriver(text(header.get("copilotVersion")), text(obj(header.get("context")).get("cwd"))),
         interactive=True,
         scope=start.path,
         side_files=(workspace,),
@@ -82,7 +83,7 @@ def _resume(session: str, facts: Facts) -> Commands:
 
 
 def _resume_capture(path: str, facts: Facts) -> Commands:
-    return _resume(_closing_id(path), facts) if facts.turn_over else Commands()
+    return _resume(_closing_id(path), facts) if facts.last_turn.is_over else Commands()
 
 
 def _default_places(environment: Mapping[str, str]) -> list[str]:

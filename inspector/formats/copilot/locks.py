@@ -4,22 +4,28 @@ import os
 import re
 
 from inspector.plugin import NOBODY, Driver, Probe
-from inspector.plugin.advanced import files
+from inspector.plugin.advanced import PlainFinder, files
 
 _IN_USE = re.compile(r"inuse\.([0-9]{1,9})\.(?:hold|lock)")
 
 
-def find_driver(version: str, project: str, probe: Probe, path: str, since: float) -> Driver:
-    """A clean exit removes the files, and a kill leaves them, so they prove nothing by being there."""
-    folder, name = os.path.split(path)
-    pids = {int(found[1]) for each in files.names_in(folder) if (found := _IN_USE.fullmatch(each))}
-    drivers = [_driver(probe, f"{folder}/inuse.{pid}", pid, since) for pid in sorted(pids)]
-    if drivers:
-        return max(drivers, key=lambda driver: (driver.present, driver.out_of_sight))
-    if name == "events.jsonl" and not version.startswith("0."):
-        return NOBODY
-    # The file was taken out of its folder, or is from a version that may leave no such files.
-    return probe.likely_driver("copilot", project, since)
+class SessionDriver(PlainFinder, frozen=True):
+    """Finds the process that holds a session."""
+
+    version: str
+    project: str
+
+    def __call__(self, probe: Probe, path: str, since: float) -> Driver:
+        """A clean exit removes the files, and a kill leaves them, so they prove nothing by being there."""
+        folder, name = os.path.split(path)
+        pids = {int(found[1]) for each in files.names_in(folder) if (found := _IN_USE.fullmatch(each))}
+        drivers = [_driver(probe, f"{folder}/inuse.{pid}", pid, since) for pid in sorted(pids)]
+        if drivers:
+            return max(drivers, key=lambda driver: (driver.present, driver.out_of_sight))
+        if name == "events.jsonl" and not self.version.startswith("0."):
+            return NOBODY
+        # The file was taken out of its folder, or is from a self.version that may leave no such files.
+        return probe.likely_driver("copilot", self.project, since)
 
 
 def _driver(probe: Probe, stem: str, pid: int, since: float) -> Driver:

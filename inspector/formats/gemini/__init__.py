@@ -1,12 +1,13 @@
 """Gemini CLI: session files with their subagents, and captures of `gemini -p`."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 
 from inspector.plugin import About, Commands, Facts, FileStart, Format, Log, Match, option, under_home
-from inspector.plugin.advanced import files, records_start, unpacked_name
+from inspector.plugin.advanced import ProgramInFolder, files, records_start, unpacked_name
 from inspector.plugin.fields import Json, obj, parse, read_object, text
 
 _SESSION_NAME = re.compile(r"session-[0-9-]{10}T[0-9-]+[0-9a-f]{8}\.jsonl?")
@@ -48,6 +49,7 @@ def _is_capture(record: Json) -> bool:
 
 
 def _open(start: FileStart) -> Log:
+    # The decoders take 3 ms to import, which a command that the cache answers is spared.
     from inspector.formats.gemini.session import SessionDecoder
     from inspector.formats.gemini.stream import StreamDecoder
 
@@ -63,7 +65,7 @@ def _open(start: FileStart) -> Log:
     return Log(
         partial(SessionDecoder, About(text(header.get("sessionId")), project, parent), is_subagent),
         _resume,
-        lambda probe, path, since: probe.likely_driver("gemini", project, since),
+        ProgramInFolder("gemini", project),
         hides_failures=True,
         list_key="messages" if _document_header(start.data) or "messages" in header else None,
         scope=chats,
@@ -76,8 +78,6 @@ def _working_folder(store: str, project_hash: str) -> str:
     """No record names the working folder. It is noted in `store`, which is `tmp/<project>`, or in a list above it."""
     if noted := files.read_text(f"{store}/.project_root").strip():
         return noted
-    import hashlib  # It takes 4 ms to import, and is seldom needed.
-
     projects = obj(read_object(f"{os.path.dirname(os.path.dirname(store))}/projects.json").get("projects"))
     return next((each for each in projects if hashlib.sha256(each.encode()).hexdigest() == project_hash), "")
 

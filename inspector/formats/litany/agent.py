@@ -1,10 +1,13 @@
 """One litany conversation as a feed: its steps, its lock, its mail and its marks."""
 
+import math
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 from itertools import chain
+
+from msgspec.structs import replace
 
 from inspector.formats.litany import messages
 from inspector.formats.litany.detail import StepFolderReader, log_tail
@@ -16,18 +19,21 @@ from inspector.formats.litany.step import last_answer, small_request
 from inspector.formats.litany.texts import StepFolderTexts
 from inspector.plugin import NOBODY, Commands, Driver, Facts, Probe, ToolState
 from inspector.plugin.advanced import (
-    Depth,
     Entry,
     Evidence,
     Feed,
     Framing,
+    LastTurn,
     Listing,
     Observation,
+    Recorded,
+    Step,
     StepReader,
     TextReader,
     TimeIsUp,
     files,
     one_line,
+    unnoted,
 )
 from inspector.plugin.fields import moment
 
@@ -37,9 +43,12 @@ _GOAL = re.compile(r"<goal>\n(.*?)\n</goal>\n\n(?:Your name is (\S+)\.)?", re.DO
 
 
 class Agent(Feed):
+    most_steps_apart = math.inf
+
     def __init__(self, layout: Layout, refs: Refs | None = None) -> None:
         self._layout, self._refs = layout, refs
-        self.key = layout.lone_response or layout.steps
+        self.key = self.path = layout.lone_response or layout.steps
+        self.pointed_at = layout.pointed_at
         self._history = History(layout)
         self._beside = Listing(layout.beside) if layout.beside else None
         self._inbox = Listing(layout.inbox) if layout.inbox else None
@@ -49,7 +58,7 @@ class Agent(Feed):
         self._observation = Observation(NOBODY)
         self._closed: files.Stamp | None = None
         self._identity: tuple[object, Facts] | None = None
-        self._read: Facts | None = None
+        self._recorded: Sequence[Recorded] = ()
 
     def folders(self, running: bool) -> Sequence[str]:
         newest = os.path.dirname(self._history.newest_response)
@@ -66,35 +75,32 @@ class Agent(Feed):
         if driver.present:
             driver = driver._replace(writing=self._is_writing(probe, driver, response, stamp))
         self._marks = self._refs.marks(self._layout.id) if self._refs else Marks()
-        rest = (stamp, self._history.revision, self._history.listing.problem, self._marks, *others)
+        rest = (stamp, driver.present, self._history.revision, self._history.listing.problem, self._marks, *others)
         self._observation = Observation(driver, modified_at, response, stamp.size if stamp else 0, rest)
         return self._observation
 
-    def read(self, depth: Depth, time_is_up: TimeIsUp) -> bool:
-        done = self._history.read(depth is Depth.WHOLE, time_is_up)
-        steps, marks = self._history.steps, self._marks
-        self._read = self._named()._replace(
-            steps=steps,
-            last_activity_at=self._last_activity(),
-            dated_by_file=all(step.dated_by_file for step in steps[-1:]),
-            last_answer=last_answer(steps[-1]) if steps and done and not self._observation.driver.present else "",
-            is_read=not steps or steps[-1].is_read,
-            progress=self._history.progress,
-            returned=marks.returned,
-            interrupted=marks.abandoned,
-            budget_exhausted=marks.budget_exhausted,
-            hold=self._refs.hold(marks.held) if self._refs and marks.held else None,
-            problem=self._history.problem,
-        )
-        if not self._observation.driver.present:
-            self._read = self._at_rest(self._read)
+    def read(self, time_is_up: TimeIsUp) -> bool:
+        done = self._history.read(time_is_up)
+        self.progress = self._history.progress
+        if done:
+            # The folder was listed by `observe`. Looking at it here also makes it an input of the digest.
+            self.is_gone = files.status(self.path) is None and bool(self._history.steps)
+            self._recorded = () if self.is_gone else (self._with_steps(self._history.steps),)
         return done
 
-    def facts(self, driver: Driver) -> Sequence[Facts]:
-        unread = self._read or self._named()._replace(
-            is_read=False, progress=0.0, last_activity_at=self._observation.modified_at or None
-        )
-        return (unread._replace(driver=driver),)
+    def recorded(self) -> Sequence[Recorded]:
+        return self._recorded
+
+    def glance(self) -> Sequence[Recorded]:
+        newest = self._history.newest_step
+        return (self._with_steps((newest,)),) if newest else ()
+
+    def shared_part(self) -> Hashable:
+        return self._layout._replace(pointed_at=None), self._marks, self._commands(), self._observation.driver.present
+
+    def release(self) -> None:
+        self._history.release()
+        self._recorded = ()
 
     def open_step(self, conversation: str, seq: int, bounded: bool) -> StepReader:
         history = self._history
@@ -144,36 +150,52 @@ class Agent(Feed):
             self._closed = stamp
         return writing
 
-    def _last_activity(self) -> float | None:
-        """File times are lost in a copy, so a run at rest is dated by what it recorded."""
-        if not self._observation.driver.present:
-            for step in reversed(self._history.steps[-2:]):
-                tools = (tool.ended_at for tool in step.tail.tools if tool.state is not ToolState.NOT_RUN)
-                if times := [each for each in (step.started_at, step.ended_at, *tools) if each]:
-                    return max(times)
-        return self._observation.modified_at or None
+    def _with_steps(self, steps: tuple[Step, ...]) -> Recorded:
+        marks, is_at_rest = self._marks, not self._observation.driver.present
+        turn = LastTurn(
+            interrupted=marks.abandoned,
+            budget_exhausted=marks.budget_exhausted,
+            hold=self._refs.hold(marks.held) if self._refs and marks.held else None,
+        )
+        facts = replace(
+            self._named(),
+            last_activity_at=_last_recorded_time(steps) or self._last_written(),
+            dated_by_file=all(step.dated_by_file for step in steps[-1:]),
+            returned=marks.returned,
+            last_turn=turn,
+            problem=self._history.problem,
+        )
+        if not is_at_rest:
+            return Recorded(facts, steps)
+        return Recorded(self._at_rest(facts, steps), steps, last_answer(steps[-1]) if steps else "")
 
-    def _at_rest(self, facts: Facts) -> Facts:
+    def _last_written(self) -> float | None:
+        response = self._history.newest_response
+        paths = (response, *self._other_paths(os.path.dirname(response)))
+        return max(filter(None, map(files.modified_at, paths)), default=None)
+
+    def _commands(self) -> Commands:
+        with unnoted():
+            return commands_for(self._layout.workspace or "", self._layout.id, self._refs) if self._refs else Commands()
+
+    def _at_rest(self, facts: Facts, steps: Sequence[Step]) -> Facts:
         """Add what matters only with no driver there. `litany stop` would take us for one while we list the inbox."""
-        layout = self._layout
-        if not facts.steps or facts.steps[-1].no_response:
-            log = (
-                f"{os.path.dirname(self._observation.growing_file)}/stderr.log"
-                if facts.steps
-                else f"{layout.steps}/driver.log"
-            )
+        layout, turn = self._layout, facts.last_turn
+        if not steps or steps[-1].no_response:
+            log = f"{os.path.dirname(steps[-1].path)}/stderr.log" if steps else f"{layout.steps}/driver.log"
             if said := log_tail(log):
-                facts = facts._replace(stderr=(Evidence(log, 1), said if facts.steps else said.split("\n")[-1]))
+                turn = replace(turn, stderr=(Evidence(log, 1), said if steps else said.split("\n")[-1]))
         if not (self._inbox and self._messages):
-            return facts
+            return replace(facts, last_turn=turn)
         self._inbox.refresh()
         self._messages.refresh()
-        return facts._replace(
+        turn = replace(
+            turn,
             undelivered=messages.undelivered(self._inbox.folder, self._inbox.names, layout.name_of),
             unanswered=messages.unanswered(self._messages.folder, self._messages.names, layout.name_of),
-            commands=commands_for(layout.workspace or "", layout.id, self._refs) if self._refs else Commands(),
-            problem=facts.problem or (self._inbox.problem and f"its inbox cannot be read ({self._inbox.problem})"),
         )
+        problem = facts.problem or (self._inbox.problem and f"its inbox cannot be read ({self._inbox.problem})")
+        return replace(facts, last_turn=turn, commands=self._commands(), problem=problem)
 
     def _named(self) -> Facts:
         """Return the facts that seldom change, such as its name."""
@@ -190,16 +212,24 @@ class Agent(Feed):
         facts = Facts(
             scope=layout.workspace or layout.steps,
             id=layout.id,
-            source="litany",
+            source=self.source,
             name=name or title,
-            title=title if name else "",
+            goal=title if name else "",
             path=self.key,
             project=layout.workspace or os.path.dirname(layout.beside or layout.steps),
             parent=layout.parent,
             born=(birth and moment(birth[1])) or 0.0,
-            pointed_at=layout.pointed_at,
             housekeeping=bool(layout.parent and self._refs and self._refs.role(layout.id) in _HOUSEKEEPING),
             retry_limit=_MOST_ATTEMPTS,
         )
         self._identity = stamps, facts
         return facts
+
+
+def _last_recorded_time(steps: Sequence[Step]) -> float | None:
+    """File times are lost in a copy, so a run is dated by what it recorded."""
+    for step in reversed(steps[-2:]):
+        tools = (tool.ended_at for tool in step.tail.tools if tool.state is not ToolState.NOT_RUN)
+        if times := [each for each in (step.started_at, step.ended_at, *tools) if each]:
+            return max(times)
+    return None

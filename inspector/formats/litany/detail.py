@@ -54,7 +54,7 @@ class StepFolderReader:
         self._blocks = BlockJoiner()
 
     def read(self, time_is_up: TimeIsUp) -> Detail:
-        stamp = files.stamp(self._response)
+        stamp, problem = files.stamp(self._response), None
         if self._bounded and stamp and stamp.size - self._skipped > 2 * WINDOW:
             self._start_at(stamp.size - WINDOW)
         try:
@@ -64,10 +64,12 @@ class StepFolderReader:
         except RewrittenError:
             self._start_at(0)
             return self.read(time_is_up)
-        except OSError:  # The step's row says why.
+        except OSError as error:
             self._start_at(0)
-            progress = 1.0
+            progress, problem = 1.0, files.describe(error, self._response)
         step = self._step_at(0)
+        if step is None or step.no_response or step.damage:  # The step's row says what is wrong with it.
+            problem = None
         tools = step.tail.tools if step else ()
         blocks = self._blocks.joined()
         if self._skipped and step and blocks:
@@ -82,6 +84,7 @@ class StepFolderReader:
             logs=tuple((name, said) for name, path in logs if (said := log_tail(path))),
             cut=f"The first {units.size(self._skipped)} of this response are only in Raw." if self._skipped else None,
             progress=progress,
+            problem=problem,
         )
 
     def request(self) -> Request:

@@ -10,7 +10,6 @@ from inspector.plugin.advanced import Listing, Step, TimeIsUp, files
 
 _AUDITED = 24
 _AUDIT_PAUSE = 0.1
-_LOOK_BACK = 20
 
 
 class History:
@@ -21,14 +20,23 @@ class History:
         """Goes up whenever a step comes or goes, or an older one changes."""
         self._names: dict[int, str] = {1: ""} if layout.lone_response else {}
         self._seqs = list(self._names)
+        self._audit_at, self._audited = 0, 0.0
+        self.release()
+
+    def release(self) -> None:
+        """Forget the steps that have been read, but not which there are."""
+        self.steps: tuple[Step, ...] = ()
+        """All of them, as of the last time that `read` returned True."""
         self._steps: dict[int, Step] = {}
         self._stamps: dict[int, int | None] = {}
         """Of the older steps that are read for good."""
         self._newest: StepFolder | None = None
         self._older: StepFolder | None = None
-        self._unread: list[int] = []
-        self._audit_at, self._audited = 0, 0.0
-        self.steps: tuple[Step, ...] = ()
+        self._unread = self._seqs[:-1]
+
+    @property
+    def newest_step(self) -> Step | None:
+        return self._steps.get(self._seqs[-1]) if self._seqs else None
 
     @property
     def newest_response(self) -> str:
@@ -74,24 +82,15 @@ class History:
             self._audit()
         return changed
 
-    def read(self, whole: bool, time_is_up: TimeIsUp) -> bool:
-        """False if there is more."""
-        done = self._read_newest(time_is_up)
-        while done and self._unread and (whole or self._is_needed(self._unread[-1])):
-            done = self._read_older(self._unread[-1], time_is_up)
-            if self._unread and time_is_up():
-                done = False
-        known = self._steps
-        if whole:
-            for seq in self._names.keys() - known.keys():
-                known[seq] = Step(seq, is_read=False)
-            self.steps = tuple(map(known.__getitem__, self._seqs))
-        elif self._seqs:
-            newest = known.get(self._seqs[-1]) or Step(self._seqs[-1], is_read=False)
-            self.steps = (*(known[seq] for seq in self._seqs[-_LOOK_BACK:-1] if seq in known), newest)
-        else:
-            self.steps = ()
-        return done
+    def read(self, time_is_up: TimeIsUp) -> bool:
+        """Read the newest step, and then the older ones that are unread. Return False if there is more."""
+        if not self._read_newest(time_is_up):
+            return False
+        while self._unread:
+            if not self._read_older(self._unread[-1], time_is_up) or (self._unread and time_is_up()):
+                return False
+        self.steps = tuple(map(self._steps.__getitem__, self._seqs))
+        return True
 
     def _read_newest(self, time_is_up: TimeIsUp) -> bool:
         if not self._seqs:
@@ -101,8 +100,6 @@ class History:
         if self._newest is None or self._newest.file.path != self.response(seq):
             # The step that was the newest is read to its end by the same reader, so no byte is read twice.
             self._older, self._newest = self._newest, self._open(seq)
-            if self._older and self._older.seq in self._steps:
-                self._steps[self._older.seq] = Step(self._older.seq, is_read=False)
         if not self._newest.read(time_is_up):
             return False
         self._steps[seq] = self._newest.step()
@@ -118,18 +115,6 @@ class History:
         self._older = None
         self._unread.pop()
         return True
-
-    def _is_needed(self, seq: int) -> bool:
-        """Say whether a glance needs an older step: it was read as the newest, or may be part of a loop."""
-        if seq in self._steps:
-            return True
-        at = bisect_left(self._seqs, seq)
-        after = self._steps.get(self._seqs[at + 1])
-        if after is None or at < len(self._seqs) - _LOOK_BACK:
-            return False
-        later = self._steps.get(self._seqs[at + 2]) if at + 2 < len(self._seqs) else None
-        repeats = after.signature is not None and (later is None or later.signature in (None, after.signature))
-        return later is None or repeats or any(tool.went_wrong for tool in after.tail.tools)
 
     def _open(self, seq: int) -> StepFolder:
         at = bisect_left(self._seqs, seq)

@@ -3,11 +3,10 @@
 import os
 from collections.abc import Iterable, Iterator
 
-from inspector.formats.litany.agent import Agent
 from inspector.formats.litany.layout import BIRTH, RESPONSE, Layout, is_step_folder, is_step_name
 from inspector.formats.litany.refs import Refs
 from inspector.plugin import FileStart, Match
-from inspector.plugin.advanced import Discovery, Listing, Place, Problem, SingleFeed, files
+from inspector.plugin.advanced import Discovery, Feed, Listing, Place, Problem, SingleFeed, files
 
 _PER_AGENT = ("steps", "agents", "inbox")
 _SAMPLED = 50
@@ -21,7 +20,7 @@ class Workspace(Place):
         self._listings = [Listing(f"{path}/{name}") for name in _PER_AGENT]
         self._refs = Refs(f"{path}/repo.git")
         self._branches: frozenset[str] = frozenset()
-        self._agents: dict[str, Agent] = {}
+        self._agents: dict[str, Feed] = {}
 
     def scan(self) -> Iterator[Discovery]:
         changed = [listing.refresh() for listing in self._listings]
@@ -29,7 +28,7 @@ class Workspace(Place):
         if any(changed) or branches != self._branches:
             self._branches = branches
             newest_first = sorted(self._ids(), reverse=True)
-            self._agents = {name: self._agents.get(name) or self._agent(name) for name in newest_first}
+            self._agents = {name: self._agents.get(name) or self._new_agent(name) for name in newest_first}
         yield from (Problem(each.folder, each.problem) for each in self._listings if each.problem)
         yield from self._agents.values()
 
@@ -57,17 +56,23 @@ class Workspace(Place):
         """Other drivers put their numbered folders straight under `steps/`."""
         return is_step_name(name) and not _holds_steps(path, files.names_in(path))
 
-    def _agent(self, name: str) -> Agent:
+    def _new_agent(self, name: str) -> Feed:
         if not name:
-            return Agent(Layout.loose(f"{self._path}/steps"))
-        return Agent(Layout.in_workspace(self._path, name, self._pointed_at), self._refs)
+            return _agent(Layout.loose(f"{self._path}/steps"))
+        return _agent(Layout.in_workspace(self._path, name, self._pointed_at), self._refs)
+
+
+def _agent(layout: Layout, refs: Refs | None = None) -> Feed:
+    from inspector.formats.litany.agent import Agent  # It takes 6 ms to import, which other formats' runs are spared.
+
+    return Agent(layout, refs)
 
 
 def of_folder(path: str, names: frozenset[str]) -> Place | None:
     if _is_workspace(path, names):
         return Workspace(path)
     if _holds_steps(path, names):
-        return SingleFeed(Agent(Layout.loose(path)))
+        return SingleFeed(_agent(Layout.loose(path)))
     if RESPONSE in names and "request.json" in names and not is_step_name(os.path.basename(path)):
         return of_response(f"{path}/{RESPONSE}")
     return None
@@ -107,14 +112,14 @@ def of_response(response: str) -> Place:
     folder = os.path.dirname(response)
     steps, name = os.path.split(folder)
     if os.path.basename(response) != RESPONSE:
-        return SingleFeed(Agent(Layout(os.path.basename(response), folder, lone_response=response)))
+        return SingleFeed(_agent(Layout(os.path.basename(response), folder, lone_response=response)))
     if not is_step_name(name):
-        return SingleFeed(Agent(Layout(name, folder, lone_response=response)))
+        return SingleFeed(_agent(Layout(name, folder, lone_response=response)))
     above, agent = os.path.split(steps)
     workspace, kind = os.path.split(above)
     if kind == "steps":
         return Workspace(workspace, top=agent, pointed_at=int(name))
-    return SingleFeed(Agent(Layout.loose(steps, int(name))))
+    return SingleFeed(_agent(Layout.loose(steps, int(name))))
 
 
 def _start_and_end(path: str) -> bytes:

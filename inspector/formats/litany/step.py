@@ -24,6 +24,7 @@ from inspector.plugin.advanced import (
     read_document,
     result_digest,
     signature_of,
+    telling_line,
     units,
 )
 from inspector.plugin.fields import Json, dump, integer, moment, obj, parse, read_object, text
@@ -188,7 +189,8 @@ def _outcome(tool: Tool, folder: str) -> Tool:
         result_digest(text(output.get("stdout")) + text(output.get("stderr")), state) if "stdout" in output else None
     )
     started_at, ended_at = moment(output.get("started_at")), moment(output.get("ended_at"))
-    return Tool(tool.id, tool.name, tool.input, state, code, started_at, ended_at, digest, result)
+    line = telling_line(f"{text(output.get('stdout'))}\n{text(output.get('stderr'))}") if code else ""
+    return Tool(tool.id, tool.name, tool.input, state, code, started_at, ended_at, digest, result, False, line)
 
 
 def _whole_input(folder: str) -> str:

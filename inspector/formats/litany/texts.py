@@ -16,6 +16,7 @@ class StepFolderTexts:
     def __init__(self, layout: Layout, history: History) -> None:
         self.done = True
         self._layout, self._history = layout, history
+        self._problem: str | None = None
         self._given: dict[int, Step] = {}
         self._steps: Iterator[StepInFull | None] = iter(())
 
@@ -25,12 +26,14 @@ class StepFolderTexts:
         for found in self._steps:
             if found or time_is_up():
                 return [found] if found else []
-        self.done = True
+        problem, self._problem, self.done = self._problem, None, True
+        if problem:
+            raise OSError(problem)
         return ()
 
     def _every_step(self) -> Iterator[StepInFull | None]:
         history = self._history
-        while not history.read(True, at_once):
+        while not history.read(at_once):
             yield None
         steps = history.steps
         for step in steps:
@@ -38,6 +41,7 @@ class StepFolderTexts:
                 reader = StepFolderReader(self._layout, step.path, partial(history.step_near, step.seq), True)
                 while (detail := reader.read(at_once)).progress < 1:
                     yield None
+                self._problem = self._problem or detail.problem
                 # A tool's result is in the step that called it.
                 inputs = tuple(entry for entry in reader.request().news if entry.role is not Role.TOOL_RESULT)
                 self._given[step.seq] = step

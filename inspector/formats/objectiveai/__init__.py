@@ -21,7 +21,7 @@ def _match(start: FileStart) -> Match:
 
 
 def _open(start: FileStart) -> SingleFeed:
-    from inspector.formats.objectiveai.feed import ExecutionFeed
+    from inspector.formats.objectiveai.feed import ExecutionFeed  # It takes 3 ms to import.
 
     return SingleFeed(ExecutionFeed(start.path))
 

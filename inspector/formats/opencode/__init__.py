@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Mapping
+from types import ModuleType
 
-from inspector.formats.opencode.store import Store, StoreError
-from inspector.formats.opencode.tree import Tree
 from inspector.plugin import FileStart, Format, Log, Match, under_data
 from inspector.plugin.advanced import Place, files
 
@@ -13,16 +12,10 @@ def _is_named_like_its_database(name: str) -> bool:
     return name.lower().startswith("opencode") and name.lower().endswith(".db")
 
 
-def _database(path: str) -> Store:
-    from inspector.formats.opencode.database import Database  # Spares every other run the import of sqlite3.
+def _opening() -> ModuleType:
+    from inspector.formats.opencode import opening  # With the decoders and the kit for stores, it takes 9 ms.
 
-    return Database(os.path.realpath(path))  # Its log lies beside the real file.
-
-
-def _sessions(store: Store) -> Place:
-    from inspector.formats.opencode.session_feed import Sessions
-
-    return Sessions(store)
+    return opening
 
 
 def _is_database(start: FileStart) -> bool:
@@ -36,21 +29,16 @@ def _match(start: FileStart) -> Match:
     # One that has the name but cannot be read is kept, so that the reason is shown.
     if _is_named_like_its_database(os.path.basename(start.path)):
         return Match.CERTAIN
-    try:
-        return Match.CERTAIN if _database(start.path).sessions() else Match.NO
-    except StoreError as error:
-        return Match.NO if "no such" in str(error) else Match.WEAK
+    return Match(_opening().match_database(start.path))
 
 
 def _open(start: FileStart) -> Log | Place:
-    from inspector.formats.opencode.capture import CaptureDecoder
-    from inspector.formats.opencode.parts import resume
-
-    return _sessions(_database(start.path)) if _is_database(start) else Log(CaptureDecoder, resume, whole_texts=True)
+    opened: Log | Place = _opening().open_database(start.path) if _is_database(start) else _opening().CAPTURE
+    return opened
 
 
 def _open_folder(path: str, names: frozenset[str]) -> Place | None:
-    return _sessions(Tree(path)) if "session" in names and names & {"message", "part", "migration"} else None
+    return _opening().open_tree(path) if "session" in names and names & {"message", "part", "migration"} else None
 
 
 def _default_places(environment: Mapping[str, str]) -> list[str]:

@@ -5,10 +5,11 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
 from inspector.formats.opencode.parts import milliseconds
-from inspector.formats.opencode.store import RECENT, Listed, SessionInfo, as_record
+from inspector.formats.opencode.records import as_record, chosen_title
 from inspector.plugin import NOBODY, Driver, Probe
 from inspector.plugin.advanced import Listing, Stamp, files
 from inspector.plugin.fields import Json, read_object, text, word
+from inspector.plugin.stores import RECENT, Listed, SessionInfo
 
 _LOGS = 10
 
@@ -17,6 +18,7 @@ class Tree:
     def __init__(self, path: str) -> None:
         self.path = path
         self.warning: str | None = None
+        self.shared_files: Sequence[str] = ()
         self._projects = Listing(f"{path}/session")
         self._listings: dict[str, Listing] = {}
         self._logs = Listing(f"{os.path.dirname(path)}/log")
@@ -45,6 +47,9 @@ class Tree:
         for message in self._recent.get(session, ()):
             stamps += (files.stamp(self._message_path(session, message)), *self._part_stamps(message))
         return max((stamp.modified_at for stamp in stamps if stamp), default=0.0), tuple(stamps)
+
+    def checksum(self, session: str) -> int:
+        return 0
 
     def reading(self) -> AbstractContextManager[object]:
         return nullcontext()
@@ -97,7 +102,11 @@ class Tree:
             # Caught in the middle of a rewrite, the last good contents stand.
             if (stored := read_object(path)) or session not in self._sessions:
                 created, updated = (milliseconds(stored.get("time"), name) for name in ("created", "updated"))
-                about = word(stored.get("parentID")), text(stored.get("title")), text(stored.get("directory"))
+                about = (
+                    word(stored.get("parentID")),
+                    chosen_title(text(stored.get("title"))),
+                    text(stored.get("directory")),
+                )
                 release = text(stored.get("version"))
                 self._sessions[session] = SessionInfo(session, *about, created, updated, release=release)
 

@@ -3,11 +3,9 @@
 import os
 import re
 from collections.abc import Mapping
-from functools import partial
 
-from inspector.formats.pi.decoder import MOST_ATTEMPTS, PiDecoder
 from inspector.plugin import Commands, Driver, FileStart, Format, Log, Match, Probe, expand_home
-from inspector.plugin.advanced import files
+from inspector.plugin.advanced import PlainFinder, files
 from inspector.plugin.fields import Json, read_object, text
 
 _SESSION_NAME = re.compile(r"[0-9-]{10}T[0-9-]+Z_[0-9a-f-]{36}\.jsonl")
@@ -31,6 +29,9 @@ def _match(start: FileStart) -> Match:
 
 
 def _open(start: FileStart) -> Log:
+    # The decoder takes 2 ms to import, which a command that the cache answers is spared.
+    from inspector.formats.pi.decoder import MOST_ATTEMPTS, PiDecoder
+
     # A session's file is never only a header, but a capture is for a moment.
     if _is_capture(start) or start.data.strip().count(b"\n") == 0:
         return Log(PiDecoder)
@@ -38,18 +39,23 @@ def _open(start: FileStart) -> Log:
     return Log(
         PiDecoder,
         resume=lambda facts: Commands(command, command, facts.project),
-        driver=partial(_driver, folder),
+        driver=_NewestInFolder(folder),
         interactive=True,
         retry_limit=MOST_ATTEMPTS,
         whole_texts=True,
     )
 
 
-def _driver(project: str, probe: Probe, path: str, since: float) -> Driver:
-    pid, folder = probe.program_in("pi", project, since), os.path.dirname(path)
-    if pid and all((files.modified_at(f"{folder}/{name}") or 0) <= since for name in files.names_in(folder)):
-        return Driver(present=True, pid=pid, doubt="a pi process runs in its folder, but names no session")
-    return Driver(doubt="pi keeps no record of which process has a session")
+class _NewestInFolder(PlainFinder, frozen=True):
+    """A pi process in the project's folder is taken to have the session there that was written last."""
+
+    project: str
+
+    def __call__(self, probe: Probe, path: str, since: float) -> Driver:
+        pid, folder = probe.program_in("pi", self.project, since), os.path.dirname(path)
+        if pid and all((files.modified_at(f"{folder}/{name}") or 0) <= since for name in files.names_in(folder)):
+            return Driver(present=True, pid=pid, doubt="a pi process runs in its folder, but names no session")
+        return Driver(doubt="pi keeps no record of which process has a session")
 
 
 def _default_places(environment: Mapping[str, str]) -> list[str]:

@@ -5,16 +5,15 @@ Both have the same envelope as Claude Code's, so only what is inside it identifi
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
-from inspector.formats.qwen.processes import find_driver
-from inspector.formats.qwen.session import MOST_ATTEMPTS, SessionDecoder
-from inspector.formats.qwen.stream import StreamDecoder
+from inspector.formats.qwen.processes import SessionDriver
 from inspector.plugin import (
     About,
     AttemptFailed,
     Commands,
+    Decoder,
     Event,
     Facts,
     FileStart,
@@ -54,6 +53,10 @@ def _is_captured(record: Json) -> bool:
 
 
 def _open(start: FileStart) -> Log:
+    # The decoders take 3 ms to import, which a command that the cache answers is spared.
+    from inspector.formats.qwen.session import MOST_ATTEMPTS, SessionDecoder
+    from inspector.formats.qwen.stream import StreamDecoder
+
     first = next(filter(_is_stored, start.records), None)
     if first is None:
         return Log(StreamDecoder, _resume)
@@ -61,12 +64,12 @@ def _open(start: FileStart) -> Log:
     about = About(session, project, branch=text(first.get("gitBranch")), version=text(first.get("version")))
     stem = os.path.splitext(unpacked_name(start.path))[0]
     if first.get("isSidechain") is True:
-        return _open_subagent(stem, text(first.get("agentId")), about)
+        return _open_subagent(SessionDecoder, stem, text(first.get("agentId")), about)
     runtime = f"{stem}.runtime.json"
     return Log(
         partial(SessionDecoder, about),
         _resume,
-        partial(find_driver, runtime, project),
+        SessionDriver(runtime, project),
         interactive=files.status(runtime) is not None,
         retry_limit=MOST_ATTEMPTS,
         # Only a provider's errors are recorded, and not the CLI's own, such as a context that is too large.
@@ -77,7 +80,7 @@ def _open(start: FileStart) -> Log:
     )
 
 
-def _open_subagent(stem: str, own_id: str, session: About) -> Log:
+def _open_subagent(decoder: Callable[[About, str | None], Decoder], stem: str, own_id: str, session: About) -> Log:
     """A subagent's driver keeps its file open. How it ended is noted in a file beside it."""
     meta_path = f"{stem}.meta.json"
     meta = read_object(meta_path)
@@ -86,7 +89,7 @@ def _open_subagent(stem: str, own_id: str, session: About) -> Log:
     )
     model = word(meta.get("model") or obj(meta.get("persistedCliFlags")).get("model"))
     return Log(
-        partial(SessionDecoder, about, model),
+        partial(decoder, about, model),
         hides_failures=not meta,
         scope=f"{os.path.dirname(os.path.dirname(os.path.dirname(stem)))}/{session.id}",
         side_files=(meta_path,),

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 
 from rich.text import Text
 
-from inspector.model.conversation import Conversation
 from inspector.model.edit import Change
 from inspector.present import units
 from inspector.present.changes_text import change_heading, changes_total, file_lines
 from inspector.present.spans import Span, Tone
 from inspector.present.text import one_line
 from inspector.queries.changes import Changes
+from inspector.schema.row import Row
 from inspector.tui.widgets.document import Document
 from inspector.tui.widgets.paragraphs import BLANK, Paragraph, diff, sentence
 
@@ -26,14 +26,12 @@ class ChangesPane(Document):
         at = self.current.item
         return self._changes.changes[at] if self._changes and at is not None else None
 
-    def draw(self, conversation: Conversation, changes: Changes | None, names: Mapping[str, str]) -> None:
+    def draw(self, conversation: Row, changes: Changes | None, names: Mapping[str, str]) -> None:
         """`names` has the labels of its descendants."""
         subject = conversation.key, changes is None
         if subject != self.subject or changes != self._changes:
             self._changes = changes
-            self.title = Text.assemble(
-                ("Changes", Tone.STRONG), (f" · {one_line(conversation.lineage.title)}", Tone.DIM)
-            )
+            self.title = Text.assemble(("Changes", Tone.STRONG), (f" · {one_line(conversation.full_name)}", Tone.DIM))
             self.aside = [Span(units.plural(len(changes.changes), "edit"), Tone.DIM)] if changes else []
             self.show(subject, list(_paragraphs(changes, names)) if changes else [sentence("Reading…", Tone.DIM)])
 

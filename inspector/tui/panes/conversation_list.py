@@ -1,19 +1,21 @@
 """The list of conversations: a table under a roll-up when it has the screen, and names alone beside the steps."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 from rich.text import Text
 
 from inspector.live.snapshot import Snapshot
-from inspector.model.conversation import Conversation
 from inspector.present import labels
-from inspector.present.conversation_table import COLUMNS, ConversationTable, in_order, searchable_text
+from inspector.present.conversation_table import COLUMNS, ConversationTable
 from inspector.present.spans import Line, Span, Tone, clip, joined, packed
 from inspector.present.standing import roll_up
 from inspector.present.text import one_line
-from inspector.rules.choice import with_ancestors
+from inspector.queries.families import with_ancestors
+from inspector.queries.filter import Filter
+from inspector.queries.order import as_it_is, in_order
+from inspector.schema.row import Row
 from inspector.tui.widgets.list_pane import ListPane
 from inspector.tui.widgets.styling import styled
 
@@ -22,20 +24,11 @@ _WIDTH_FOR_EVERY_COLUMN = 60
 _MOST_ROLL_UP_LINES = 2
 
 
-class Filter(NamedTuple):
-    """Each of the `words` must be somewhere in a conversation's row."""
-
-    words: str = ""
-    attention: bool = False
-    housekeeping: bool = False
-
-    def passes(self, conversation: Conversation) -> bool:
-        if conversation.is_finished_housekeeping and not self.housekeeping:
-            return False
-        if self.attention and not conversation.needs_attention:
-            return False
-        said = searchable_text(conversation) if self.words else ""
-        return all(word in said for word in self.words.casefold().split())
+def filtered_title(title: str, filter: Filter) -> Text:
+    """Return a pane's title, with what the operator has narrowed it to."""
+    words = f" “{one_line(filter.words, 20)}”" if filter.words else ""
+    attention = f" {'' if title == 'Conversations' else 'of those '}that need attention" if filter.attention else ""
+    return Text.assemble((title, Tone.STRONG), (words + attention, Tone.WARN))
 
 
 class Order(NamedTuple):
@@ -51,11 +44,12 @@ class ConversationList(ListPane):
 
     def __init__(self) -> None:
         super().__init__(id="conversations")
-        self.listed: list[Conversation] = []
+        self.listed: list[Row] = []
+        self.passing: Sequence[Row] = ()
+        """Those that pass the filter. The others that are listed are only their ancestors."""
         self._branches: list[str] = []
         self._built_from: tuple[object, ...] = ()
         self._row_of: dict[str, int] = {}
-        self._ids: Mapping[str, str] = {}
         self._roll_up: list[list[Span]] = []
         self._order = Order()
         self._table: ConversationTable | None = None
@@ -65,38 +59,34 @@ class ConversationList(ListPane):
         self._now = 0.0
 
     @property
-    def current(self) -> Conversation | None:
+    def current(self) -> Row | None:
         return self.listed[self.cursor] if 0 <= self.cursor < len(self.listed) else None
 
-    def show(self, snapshot: Snapshot, key: str | None, filter: Filter, order: Order, *, has_moved: bool) -> None:
-        was, tree = self.current, snapshot.tree
-        if (id(tree), filter, order) != self._built_from[1:]:
-            self._built_from, self._order, self._ids = (tree, id(tree), filter, order), order, snapshot.short_ids
-            self._build(tree, filter)
+    def show(
+        self, snapshot: Snapshot, key: str | None, filter: Filter, order: Order, *, housekeeping: bool, has_moved: bool
+    ) -> None:
+        was, tree = self.current, snapshot.rows
+        if (id(tree), filter, order, housekeeping) != self._built_from[1:]:
+            self._built_from, self._order = (tree, id(tree), filter, order, housekeeping), order
+            self._build(tree, filter, housekeeping)
         if int(snapshot.now) != int(self._now):
             self._rows.clear()
         self._now = snapshot.now
         same_item = was is not None and was.key == key and has_moved
         self.place(len(self.listed), self._row_of.get(key or "", -1 if key else 0), same_item=same_item)
 
-    def in_view(self, height: int) -> Sequence[Conversation]:
-        return self.listed[self.top : self.top + height]
-
-    def _build(self, tree: Sequence[Conversation], filter: Filter) -> None:
-        passing = {each.key for each in tree if filter.passes(each)}
-        kept = with_ancestors(tree, lambda each: each.key in passing)
-        families = in_order(kept, self._order.column, reverse=self._order.reverse)
+    def _build(self, tree: Sequence[Row], filter: Filter, housekeeping: bool) -> None:
+        self.passing = filter.select([each for each in tree if housekeeping or not each.is_finished_housekeeping])
+        keys = {each.key for each in self.passing}
+        kept = tree if len(self.passing) == len(tree) else with_ancestors(tree, lambda each: each.key in keys)
+        families = in_order(kept, as_it_is, self._order.column, reverse=self._order.reverse)
         self.listed = list(chain.from_iterable(families))
         self._branches = [
             branch for family in families for branch in (labels.branches(family) if len(family) > 1 else ("",))
         ]
         self._row_of = {each.key: at for at, each in enumerate(self.listed)}
         self._roll_up, self._table = roll_up(tree), None
-        self.title = Text("Conversations", Tone.STRONG)
-        if filter.words:
-            self.title.append(f" “{one_line(filter.words, 20)}”", Tone.WARN)
-        if filter.attention:
-            self.title.append(" that need attention", Tone.WARN)
+        self.title = filtered_title("Conversations", filter)
         hidden = len(tree) - len(self.listed)
         self.aside = [Span(f"{hidden:,} hidden", Tone.DIM)] if hidden else []
         self.empty = "Nothing matches the filter. Esc clears it." if tree else "None yet."
@@ -106,7 +96,7 @@ class ConversationList(ListPane):
         if self._table is None or room != self._laid_out_for:
             is_wide = room >= _WIDTH_FOR_EVERY_COLUMN and not self.has_class("beside")
             self._table, self._laid_out_for = (
-                ConversationTable(self.listed, self._ids, room, COLUMNS if is_wide else _NARROW_COLUMNS),
+                ConversationTable(self.listed, room, COLUMNS if is_wide else _NARROW_COLUMNS),
                 room,
             )
             self._rows.clear()

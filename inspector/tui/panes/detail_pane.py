@@ -50,7 +50,7 @@ class DetailPane(Document):
             return step_tabs.raw(snapshot.raw)
         if step is None:
             return ()
-        if detail is None or not step.is_read:
+        if detail is None:
             return None
         match snapshot.selection.tab:
             case Tab.OUTPUT:

@@ -1,12 +1,12 @@
 """The help and the summary."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from inspector.model.vocabulary import Framing, Verdict
 from inspector.present import labels
 from inspector.present.spans import Span, Tone
 from inspector.present.summary_text import group_lines, outcomes_line, summary_lines
-from inspector.rules.summary import Group, Summary
+from inspector.schema.totals import Totals
 from inspector.tui.keys import KEYS
 from inspector.tui.widgets.paragraphs import BLANK, Paragraph, labelled, sentence
 
@@ -69,10 +69,9 @@ def help_page() -> Iterator[Paragraph]:
     )
 
 
-def summary_page(
-    summary: Summary, skipped: str | None, by: str, groups: Sequence[Group], cells: int, now: float
-) -> Iterator[Paragraph]:
-    yield from (labelled(label, line, 15) for label, line in summary_lines(summary, skipped, now))
+def summary_page(summary: Totals, cells: int, now: float) -> Iterator[Paragraph]:
+    by, groups = summary.by or "", summary.groups
+    yield from (labelled(label, line, 15) for label, line in summary_lines(summary, now))
     if groups:
         yield from (BLANK, Paragraph(tuple(outcomes_line(summary))), BLANK)
         yield from (Paragraph(tuple(line)) for line in group_lines(by, groups[:_MOST_GROUPS], cells))

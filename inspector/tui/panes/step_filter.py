@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from inspector.model.detail import Entry
-from inspector.model.role import Role
 from inspector.model.step import Step
 from inspector.model.tool import ToolState
+from inspector.model.vocabulary import Role
 
 _WENT_WRONG = (ToolState.FAILED, ToolState.DECLINED, ToolState.UNANSWERED)
 

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from inspector.live.views import Raw
 from inspector.model.detail import Detail, Request, Result, inputs_asked, shown_blocks
 from inspector.model.events import Kind
-from inspector.model.role import Role
 from inspector.model.step import Step
 from inspector.model.tool import Tool, ToolState
-from inspector.model.vocabulary import Ending, Framing
+from inspector.model.vocabulary import Ending, Framing, Role
 from inspector.present import labels, units
 from inspector.present.spans import Span, Tone, joined
 from inspector.present.text import uncoloured

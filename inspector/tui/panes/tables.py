@@ -1,18 +1,20 @@
 """The steps table and the list of errors."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from operator import attrgetter
 
 from rich.text import Text
 
 from inspector.live.snapshot import Snapshot
-from inspector.model.conversation import Conversation
 from inspector.model.step import Step
-from inspector.present import labels, units
+from inspector.present import units
+from inspector.present.error_table import error_cells, error_columns
 from inspector.present.spans import Line, Span, Tone
+from inspector.present.step_table import public_step, step_cells, step_columns
 from inspector.present.table import Column, Table
-from inspector.rules.errors import Finding
+from inspector.schema.findings import StepError
+from inspector.schema.row import Row
 from inspector.tui.panes.step_filter import StepFilter
 from inspector.tui.widgets.list_pane import ListPane
 from inspector.tui.widgets.styling import styled
@@ -21,15 +23,17 @@ from inspector.tui.widgets.top_bar import reading_progress
 _ROWS_MEASURED = 300
 
 
-def _why_no_steps(conversation: Conversation) -> str:
-    if conversation.facts.container:
+def _why_no_steps(snapshot: Snapshot) -> str:
+    if snapshot.opened is None:
+        return ""
+    if snapshot.opened.facts.container:
         return "It makes no calls itself. Those below it do."
-    return "No model call yet." if conversation.running else "It made no model call."
+    return "No model call yet." if snapshot.opened.row.running else "It made no model call."
 
 
 class StepsTable(ListPane):
     subheadings: Sequence[Line] = ((),)
-    _conversation: Conversation | None = None
+    _conversation: Row | None = None
     _steps: Sequence[Step] = ()
     _now = 0.0
 
@@ -39,7 +43,6 @@ class StepsTable(ListPane):
 
     def show(
         self,
-        conversation: Conversation | None,
         seq: int | None,
         snapshot: Snapshot,
         filter: StepFilter,
@@ -47,14 +50,13 @@ class StepsTable(ListPane):
         following: bool,
     ) -> None:
         was = self._conversation and self.current and (self._conversation.key, self.current.seq)
-        # Until more than the end of a file is read, its steps have no numbers.
-        every = conversation.steps if conversation and conversation.facts.numbered else ()
+        conversation, every = snapshot.shown, snapshot.steps
         steps = [step for step in every if filter.keeps(step)] if filter else every
         self._conversation, self._steps, self._now, self._prices = conversation, steps, snapshot.now, snapshot.prices
         at = len(steps) - 1 if seq is None else min(len(steps) - 1, bisect_left(steps, seq, key=attrgetter("seq")))
-        progress = conversation.facts.progress if conversation else 1
+        progress = snapshot.steps_progress if conversation else 1
         self.title = Text.assemble(("Steps", Tone.STRONG), (f" with {filter}" if filter else "", Tone.WARN))
-        self.empty = "Reading…" if progress < 1 else _why_no_steps(conversation) if conversation else ""
+        self.empty = "Reading…" if progress < 1 else _why_no_steps(snapshot)
         if every and not steps:
             self.empty = f"No step has {filter}. x changes the filter."
         if progress < 1:
@@ -71,46 +73,47 @@ class StepsTable(ListPane):
 
     def before_drawing(self) -> None:
         super().before_drawing()
-        self._table = Table(labels.step_columns(self._steps), self.body_width)
+        last = public_step(self._steps[-1], self._prices) if self._steps else None
+        self._table = Table(step_columns(last), self.body_width)
         self.subheadings = (self._table.heading() if self.count else (),)
 
     def row(self, at: int) -> Text:
-        return styled(self._table.row(labels.step_cells(self._steps[at], self._now, self._prices, self._conversation)))
+        return styled(
+            self._table.row(step_cells(public_step(self._steps[at], self._prices), self._now, self._conversation))
+        )
 
 
 class ErrorList(ListPane):
     subheadings: Sequence[Line] = ((),)
     title = Text("Errors", Tone.STRONG)
-    _findings: Sequence[Finding] = ()
-    _columns: Sequence[Column] = labels.finding_columns(())
+    _findings: Sequence[StepError] = ()
+    _columns: Sequence[Column] = error_columns(())
     _operator_moved = False
+    _now = 0.0
 
     @property
-    def current(self) -> Finding | None:
+    def current(self) -> StepError | None:
         return self._findings[self.cursor] if self._findings else None
 
     def reset(self) -> None:
         self._findings, self._operator_moved = (), False
         self.place(0, 0, same_item=False)
 
-    def show(self, findings: Sequence[Finding], progress: float, near: Conversation | None) -> None:
-        """List the errors. Until it is moved, the cursor is on the first unrecovered one in or below `near`."""
+    def show(self, findings: Sequence[StepError], now: float, progress: float, near: Collection[str]) -> None:
+        """List the errors. Until it is moved, the cursor is on the first unrecovered one among the keys `near`."""
         was = self.current if self._operator_moved else None
         if findings is not self._findings:
-            self._findings = findings
-            self._columns = labels.finding_columns([labels.finding_cells(each) for each in findings[:_ROWS_MEASURED]])
+            self._findings, self._now = findings, now
+            self._columns = error_columns([error_cells(each, now) for each in findings[:_ROWS_MEASURED]])
         if was:
             same = (
                 at
                 for at, each in enumerate(findings)
-                if (each.conversation.key, each.error) == (was.conversation.key, was.error)
+                if (each.key, each.step, each.attempt) == (was.key, was.step, was.attempt)
             )
             at = self.cursor if self.cursor < len(findings) and findings[self.cursor] is was else next(same, 0)
         else:
-            trail = near.lineage.trail if near else ()
-            ranks = [
-                (each.conversation.lineage.trail[: len(trail)] != trail, each.standing != "failed") for each in findings
-            ]
+            ranks = [(each.key not in near, each.standing != "failed") for each in findings]
             at = ranks.index(min(ranks)) if ranks else 0
         standing = sum(not each.recovered for each in findings)
         counts = f"{standing:,} not recovered, {len(findings) - standing:,} recovered"
@@ -127,4 +130,4 @@ class ErrorList(ListPane):
         self.subheadings = (self._table.heading() if self.count else (),)
 
     def row(self, at: int) -> Text:
-        return styled(self._table.row(labels.finding_cells(self._findings[at])))
+        return styled(self._table.row(error_cells(self._findings[at], self._now)))

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from inspector.model.conversation import Conversation
 from inspector.model.step import Step
 from inspector.present.spans import Line, Span, Tone
 from inspector.present.text import one_line
@@ -19,6 +18,7 @@ from inspector.present.timeline_text import (
     zoomed,
 )
 from inspector.rules.timeline import Timeline, TimelineRow
+from inspector.schema.row import Row
 from inspector.tui.widgets.list_pane import ListPane
 from inspector.tui.widgets.styling import styled
 
@@ -44,7 +44,7 @@ class TimelinePane(ListPane):
     def body_height(self) -> int:
         return max(1, super().body_height - len(self._footer))
 
-    def show(self, conversation: Conversation, timeline: Timeline | None, seq: int | None) -> None:
+    def show(self, conversation: Row, timeline: Timeline | None, seq: int | None) -> None:
         """A new timeline opens at step `seq`. One that grows keeps its cursor, or follows if that was at the end."""
         if timeline is self._timeline and conversation.key == self._key:
             return
@@ -55,7 +55,7 @@ class TimelinePane(ListPane):
             own = (at for at, row in enumerate(rows) if isinstance(row.subject, Step) and row.seq == seq)
             cursor = next(own, len(rows) - 1)
         self._timeline, self._key = timeline, conversation.key
-        self.title = Text.assemble(("Timeline", Tone.STRONG), (f" · {one_line(conversation.lineage.title)}", Tone.DIM))
+        self.title = Text.assemble(("Timeline", Tone.STRONG), (f" · {one_line(conversation.full_name)}", Tone.DIM))
         self.empty = "Reading…" if timeline is None else "This run's files record no times."
         rankings = tool_rankings(timeline) if timeline else ()
         self._footer = [[], *([Span(f"{label:<15}", Tone.DIM), *line] for label, line in rankings)] if rows else []

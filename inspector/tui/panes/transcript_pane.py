@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from inspector.model.detail import Entry
-from inspector.model.role import Role
 from inspector.model.tool import Tool
+from inspector.model.vocabulary import Role
 from inspector.present import units
 from inspector.present.changes_text import line_counts
 from inspector.present.spans import Span, Tone

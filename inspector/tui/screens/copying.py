@@ -1,27 +1,52 @@
-"""Chooses what the key `y` copies. Each function returns a description and the text."""
+"""The keys that copy."""
 
 from inspector.live.snapshot import Snapshot
 from inspector.live.views import Tab
 from inspector.model.detail import shown_blocks
+from inspector.model.error import error_brief
 from inspector.model.events import Kind
 from inspector.present.changes_text import patch_lines
 from inspector.present.spans import plain
+from inspector.present.text import safe
+from inspector.tui.screens.browser_state import BrowserState
 from inspector.tui.screens.pane_layout import PaneLayout, View
 
 
-def selected_text(panes: PaneLayout, view: View, snapshot: Snapshot) -> tuple[str, str] | None:
+class CopyingKeys(BrowserState):
+    def action_copy(self) -> None:
+        if selected := _selected_text(self.panes, self.view, self.snapshot):
+            self._copy(*selected)
+
+    def action_copy_report(self) -> None:
+        if self.snapshot.shown:
+            self._select(self.selection._replace(reports=self.selection.reports + 1))
+
+    def action_copy_resume(self) -> None:
+        shown = self.snapshot.shown
+        if shown and shown.resume:
+            self._copy("the resume command", shown.resume)
+        else:
+            self._show_status("There is no command to resume this run.")
+
+    def _copy(self, what: str, text: str) -> None:
+        self.app.copy_to_clipboard(safe(text))
+        self._show_status(f"Copied {what}.")
+
+
+def _selected_text(panes: PaneLayout, view: View, snapshot: Snapshot) -> tuple[str, str] | None:
+    """Return a description of what `y` copies, and the text."""
     if view.page == "errors" and (found := panes.errors.current):
-        return "the error", found.error.text or found.error.brief
+        return "the error", found.error_text or error_brief(found.status, found.message)
     if view.page == "transcript" and (entry := panes.transcript.entry):
         return "the text", entry.text
     if view.page == "changes" and (change := panes.changes.change):
         return "the diff", "".join(f"{plain(line)}\n" for line in patch_lines(change))
     if view.page == "matches" and (match := panes.matches.current):
-        return "the line", match.found.line
+        return "the line", match.match.text
     if view.page or snapshot.shown is None:
         return None
     own = None if view.pane == "conversations" else _of_step(snapshot)
-    return own or ("the conversation's path", snapshot.shown.facts.path)
+    return own or ("the conversation's path", snapshot.shown.path)
 
 
 def _of_step(snapshot: Snapshot) -> tuple[str, str] | None:

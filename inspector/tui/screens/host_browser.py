@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 from inspector.live.snapshot import Selection, Snapshot
 from inspector.present.text import one_line
+from inspector.schema.row import Row
 from inspector.tui.screens.browser import Browser
 
-OpenElsewhere = Callable[[str], str | None]
-"""Given a conversation's key, runs the screen on its host. It returns a sentence if that went wrong."""
+OpenElsewhere = Callable[[Row], str | None]
+"""Given a conversation, runs the screen on its host. It returns a sentence if that went wrong."""
 
 _FOR_THE_LIST = (
     *("move", "move_page", "move_far", "neighbour", "enter", "back", "sort", "attention", "housekeeping"),
@@ -31,7 +32,7 @@ class HostBrowser(Browser):
         if self.view.page is None and (chosen := self.panes.conversations.current):
             self._go(chosen.key, None)
             with self.app.suspend():
-                failure = self._open_elsewhere(chosen.key)
+                failure = self._open_elsewhere(chosen)
             self.refresh(layout=True)
             if failure:
                 self._show_status(one_line(failure))

@@ -12,10 +12,10 @@ from inspector.live.snapshot import Selection, Snapshot
 from inspector.present import labels, units
 from inspector.present.spans import Span, Tone
 from inspector.present.text import one_line
-from inspector.rules.choice import with_descendants
+from inspector.queries.families import with_descendants
 from inspector.tui.panes import pages
 from inspector.tui.panes.changes_pane import ChangesPane
-from inspector.tui.panes.conversation_list import ConversationList, Filter, Order
+from inspector.tui.panes.conversation_list import ConversationList, Order, filtered_title
 from inspector.tui.panes.detail_pane import DetailPane
 from inspector.tui.panes.match_list import MatchList
 from inspector.tui.panes.step_filter import StepFilter
@@ -45,7 +45,7 @@ class View(NamedTuple):
     pane: PaneName = "steps"
     page: PageName | None = None
     maximised: bool = False
-    filter: Filter = Filter()
+    shows_housekeeping: bool = False
     order: Order = Order()
     step_filter: StepFilter = StepFilter.ALL
     status: str = ""
@@ -89,14 +89,21 @@ class PaneLayout:
     def draw(self, snapshot: Snapshot, selection: Selection, view: View, size: Size) -> None:
         """Show a snapshot. If `selection` is ahead of it, the cursors move at once and the text follows later."""
         shown, active = snapshot.shown, self.pane(view)
-        key = selection.key or (shown and shown.key)
+        key = selection.key or (shown.key if shown else None)
         self._top.show(self._where, snapshot)
-        self.conversations.show(snapshot, key, view.filter, view.order, has_moved=selection.key is not None)
-        has_list = len(snapshot.tree) > 1
+        self.conversations.show(
+            snapshot,
+            key,
+            selection.filter,
+            view.order,
+            housekeeping=view.shows_housekeeping,
+            has_moved=selection.key is not None,
+        )
+        has_list = len(snapshot.rows) > 1
         beside = has_list and size.width >= _WIDTH_FOR_LIST and not view.maximised
         alone = view.page is not None or (view.pane == "conversations" and not beside)
         # A list that leaves most of the screen empty has the chosen conversation under it.
-        list_height = len(snapshot.tree) + _LIST_HEADINGS
+        list_height = len(snapshot.rows) + _LIST_HEADINGS
         stacked = alone and not (view.page or view.list_only) and size.height - 2 - list_height >= _HEIGHT_UNDER_LIST
         self._body.set_class(stacked, "stacked")
         self._resize(self.conversations, "height", list_height if stacked else "1fr")
@@ -111,7 +118,7 @@ class PaneLayout:
         if self._preview.display:
             lines = 3 if size.height < 32 else 5
             self._preview.show(
-                snapshot, size.width, lines, [Span(labels.path_end(shown.facts.project, 30), Tone.DIM)] if shown else []
+                snapshot, size.width, lines, [Span(labels.path_end(shown.project, 30), Tone.DIM)] if shown else []
             )
             self._resize(self._preview, "height", lines + 1)
         if stacked:
@@ -141,15 +148,19 @@ class PaneLayout:
         self.steps.display = shown is not None and not (one_pane and view.pane == "detail")
         self.detail.display = shown is not None and (not one_pane or view.pane == "detail")
         listed = self.conversations.listed
-        at = next((at for at, each in enumerate(listed, 1) if each is shown), None) if list_is_folded else None
-        aside = f"{at:,} of {len(listed):,}" if at else shown.facts.source if shown else ""
+        at = (
+            next((at for at, each in enumerate(listed, 1) if shown and each.key == shown.key), None)
+            if list_is_folded
+            else None
+        )
+        aside = f"{at:,} of {len(listed):,}" if at else shown.source if shown else ""
         # With the steps maximised, the verdict is given in full.
         most = max(1, size.height // 2 if view.maximised else size.height // 3 - 1)
         banner = self._banner.show(snapshot, size.width, most, [Span(aside, Tone.DIM)] if aside else [])
         self._resize(self._banner, "height", banner)
         in_step = shown is not None and selection.key == shown.key
         seq = selection.seq if in_step and selection.seq is not None else snapshot.step and snapshot.step.seq
-        self.steps.show(shown, seq, snapshot, view.step_filter, following=selection.seq is None)
+        self.steps.show(seq, snapshot, view.step_filter, following=selection.seq is None)
         rows = max(self.steps.count, 6 if shown and shown.running else 2) + (3 if size.height > 30 else 2)
         self._resize(self.steps, "height", "1fr" if one_pane else max(4, min(rows, (size.height - banner) * 9 // 20)))
         if self.detail.display:
@@ -160,33 +171,31 @@ class PaneLayout:
         shown, totals = snapshot.shown, (snapshot.summary, snapshot.progress, cells)
         if page == "transcript" and shown:
             self.transcript.draw(
-                shown.key, shown.lineage.title, snapshot.transcript, view.step_filter, running=shown.running
+                shown.key, shown.full_name, snapshot.transcript, view.step_filter, running=shown.running
             )
         elif page == "timeline" and shown:
             self.timeline.show(shown, snapshot.timeline, snapshot.step and snapshot.step.seq)
         elif page == "changes" and shown:
-            below = {each.key: each.facts.label for each in with_descendants(snapshot.tree, shown.key)[1:]}
+            below = {each.key: each.label for each in with_descendants(snapshot.rows, (shown.key,))[1:]}
             self.changes.draw(shown, snapshot.changes, below)
         elif page == "matches":
             results = snapshot.found if snapshot.selection.searches == selection.searches else None
-            self.matches.show(selection.query, selection.searches, results, snapshot.tree)
+            self.matches.show(selection.query, selection.searches, results, snapshot)
         elif page == "errors":
-            self.errors.show(snapshot.findings or (), snapshot.progress if snapshot.selection.errors else 0, shown)
+            near = {each.key for each in with_descendants(snapshot.rows, (shown.key,) if shown else ())}
+            self.errors.title = filtered_title("Errors", selection.filter)
+            self.errors.show(
+                snapshot.errors or (), snapshot.now, snapshot.progress if snapshot.selection.errors else 0, near
+            )
         elif page == "help" and self._page.subject != "help":
             self._page.title, self._page.aside = Text("Help", Tone.STRONG), []
             self._page.show("help", list(pages.help_page()))
         elif page == "summary" and (self._summarised != totals or self._page.subject != page):
             self._summarised = totals
-            self._page.title = Text("Summary", Tone.STRONG)
+            self._page.title = filtered_title("Summary", selection.filter)
             self._page.aside = reading_progress(snapshot.progress)
-            if snapshot.summary and snapshot.selection.summary_by:
-                (summary, groups), skipped = snapshot.summary, labels.skipped_records(snapshot.tree)
-                self._page.show(
-                    "summary",
-                    list(
-                        pages.summary_page(summary, skipped, snapshot.selection.summary_by, groups, cells, snapshot.now)
-                    ),
-                )
+            if snapshot.summary:
+                self._page.show("summary", list(pages.summary_page(snapshot.summary, cells, snapshot.now)))
             else:
                 self._page.show("summary", [sentence("Reading…", Tone.DIM)])
 

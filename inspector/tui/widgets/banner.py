@@ -3,12 +3,12 @@
 from rich.text import Text
 
 from inspector.live.snapshot import Snapshot
-from inspector.model.conversation import Conversation
 from inspector.present import labels, units
 from inspector.present.cost_text import limit_in_words, money
 from inspector.present.spans import Line, Span, Tone, joined, packed
-from inspector.present.standing import cautions, state_glyph
+from inspector.present.standing import state_glyph
 from inspector.present.text import one_line
+from inspector.schema.row import Row
 from inspector.tui.widgets import charts
 from inspector.tui.widgets.line_widget import LineWidget
 from inspector.tui.widgets.styling import clipped, styled, wrapped
@@ -33,8 +33,8 @@ class Banner(LineWidget):
             notes = ("Reading…",) if snapshot.progress < 1 else (_NOTHING_YET, _TO_LOOK_AROUND)
             lines = [line for note in (*notes, *snapshot.notices) for line in _wrap(note, Tone.PLAIN, cells)]
         else:
-            goal = [Span(one_line(conversation.facts.title), Tone.DIM)] if conversation.facts.title else []
-            self._name_and_goal = joined(([Span(one_line(conversation.lineage.title), Tone.STRONG)], goal))
+            goal = [Span(one_line(conversation.goal), Tone.DIM)] if conversation.goal else []
+            self._name_and_goal = joined(([Span(labels.full_name(conversation), Tone.STRONG)], goal))
             lines = _verdict(conversation, snapshot, cells, most_lines)
         shape = conversation and conversation.key, cells, most_lines
         self._height = max(len(lines) + 1, self._height if shape == self._shape else 0)
@@ -52,22 +52,19 @@ def _wrap(note: str, tone: Tone, cells: int) -> list[Text]:
     return wrapped(styled([Span(one_line(note, 1000), tone)]), cells)
 
 
-def _verdict(conversation: Conversation, snapshot: Snapshot, cells: int, most: int) -> list[Text]:
+def _verdict(conversation: Row, snapshot: Snapshot, cells: int, most: int) -> list[Text]:
     """Fit the verdict in `most` lines, leaving out first the charts and then the advice."""
-    judgement = conversation.judgement
-    if judgement is None:
-        return [styled([labels.NOT_READ, Span(f" Not read yet: {conversation.facts.progress:.0%} so far.", Tone.DIM)])]
     glyph, below, cells = state_glyph(conversation), conversation.trouble_below, cells - 2
-    keys = "" if conversation.overview else ": n goes there, e lists errors"
+    keys = ": n goes there, e lists errors" if snapshot.opened else ""
     notes = (
-        (judgement.message, glyph.tone if judgement.is_trouble else Tone.PLAIN),
+        (conversation.message, glyph.tone if conversation.is_trouble else Tone.PLAIN),
         (below and f"{units.plural(below, 'conversation')} {_TROUBLE_BELOW}{keys}.", Tone.BAD),
-        *((said, Tone.WARN) for said in cautions(conversation)),
-        (judgement.advice, Tone.PLAIN),
+        *((warning.message, Tone.WARN) for warning in conversation.warnings),
+        (conversation.advice, Tone.PLAIN),
     )
     lines = [line for note, tone in notes if note for line in _wrap(note, tone, cells)]
-    if judgement.resume:
-        command = clipped(styled([Span(labels.resume_line(conversation, judgement.resume), Tone.ACCENT)]), cells - 10)
+    if conversation.resume:
+        command = clipped(styled([Span(labels.resume_line(conversation), Tone.ACCENT)]), cells - 10)
         lines.append(command.append("  r copies", Tone.DIM))
     if len(lines) > most:
         lines[most - 1].rstrip()
@@ -77,7 +74,7 @@ def _verdict(conversation: Conversation, snapshot: Snapshot, cells: int, most: i
     return [Text.assemble((" " if at else glyph.text, glyph.tone), " ", line) for at, line in enumerate(lines)]
 
 
-def _cost(conversation: Conversation) -> list[Span]:
+def _cost(conversation: Row) -> list[Span]:
     own, subtree = conversation.cost, conversation.subtree_cost
     line = [Span("cost ", Tone.DIM), Span(money(own))] if own and own.usd is not None else []
     if subtree and subtree.usd is not None and money(subtree) != money(own):
@@ -85,18 +82,18 @@ def _cost(conversation: Conversation) -> list[Span]:
     return line
 
 
-def _charts(conversation: Conversation, snapshot: Snapshot, cells: int, most: int) -> list[Text]:
-    steps, (tokens, time) = conversation.steps, snapshot.totals
-    skipped = labels.skipped_records((conversation,))
-    limits = conversation.facts.limits
-    if (len(steps) < 2 and not (skipped or limits or _cost(conversation))) or conversation.facts.progress < 1:
+def _charts(conversation: Row, snapshot: Snapshot, cells: int, most: int) -> list[Text]:
+    steps, tokens, time = snapshot.steps, conversation.tokens, snapshot.time_spent
+    skipped = labels.skipped_records((conversation.skipped_records,))
+    limits = conversation.limits
+    if (len(steps) < 2 and not (skipped or limits or _cost(conversation))) or conversation.step_count is None:
         return []
     for with_legend in (True, False):
         parts = (
             [Span(skipped, Tone.WARN)] if skipped else [],
             charts.outcomes(steps, max(4, cells // 5)) if steps else [],
             _cost(conversation),
-            charts.context(conversation.facts, max(4, cells // 8)),
+            charts.context(steps, conversation.context, max(4, cells // 8)) if snapshot.steps_progress == 1 else [],
             [Span(units.count(tokens.total)), Span(" tokens", Tone.DIM)] if tokens.total is not None else [],
             charts.time_bar(time, max(4, cells // 10), with_legend=with_legend),
             [Span("; ".join(limit_in_words(each, snapshot.now) for each in limits), Tone.DIM)] if limits else [],

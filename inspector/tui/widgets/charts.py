@@ -4,14 +4,15 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from operator import attrgetter
 
-from inspector.model.facts import Facts
 from inspector.model.step import Step
 from inspector.model.vocabulary import Framing
 from inspector.present import labels, units
 from inspector.present.cost_text import context_in_words
 from inspector.present.spans import Span, Tone
-from inspector.rules.context import compactions_in, context_of, prompt_size
-from inspector.rules.time_spent import TimeSpent
+from inspector.rules.signs import NEARLY_FULL
+from inspector.rules.turns import prompt_size
+from inspector.schema.row import Context
+from inspector.schema.totals import TimeSpent
 
 _BARS = "▁▂▃▄▅▆▇"
 _SHADES = (Span("█", Tone.ACCENT), Span("▒", Tone.WARN), Span("░", Tone.GOOD))
@@ -29,9 +30,8 @@ def _outcome(step: Step) -> Span:
     return labels.step_glyph(step)
 
 
-def context(facts: Facts, cells: int) -> list[Span]:
+def context(steps: Sequence[Step], now: Context, cells: int) -> list[Span]:
     """Chart the prompt's size at evenly spaced steps, against any window that was recorded. `↓` is a compaction."""
-    steps, now = facts.steps, context_of(facts)
     picked = steps if len(steps) <= cells else [steps[at * (len(steps) - 1) // (cells - 1)] for at in range(cells)]
     sizes = list(map(prompt_size, picked))
     known = [size for size in sizes if size]
@@ -39,14 +39,15 @@ def context(facts: Facts, cells: int) -> list[Span]:
         return []
     low, high = (0, max((now.window, *known))) if now.window else (min(known), max(known))
     bars = [Span(_BARS[(size - low) * len(_BARS) // (high - low + 1)] if size else "·", Tone.ACCENT) for size in sizes]
-    for seq in compactions_in(steps):
+    for seq in now.compactions:
         bars[bisect_left(picked, seq, key=attrgetter("seq"))] = Span("↓", Tone.WARN)
-    tone = Tone.WARN if (now.share or 0) >= 0.9 else Tone.PLAIN
+    tone = Tone.WARN if (now.share or 0) >= NEARLY_FULL else Tone.PLAIN
     return [Span("context ", Tone.DIM), *bars, Span(f" {context_in_words(now)}", tone)]
 
 
 def time_bar(time: TimeSpent, cells: int, *, with_legend: bool) -> list[Span]:
-    parts = [(shade, name, took) for shade, name, took in zip(_SHADES, time._fields, time, strict=False) if took]
+    named = zip(_SHADES, ("model", "retries", "tools"), (time.model, time.retries, time.tools), strict=True)
+    parts = [(shade, name, took) for shade, name, took in named if took]
     total = sum(took for _, _, took in parts)
     if total < 1:
         return []

@@ -7,6 +7,7 @@ from rich.text import Text
 from rich.theme import Theme
 
 from inspector.present.spans import Line, Tone
+from inspector.present.text import safe
 
 # The names of some styles, then how they look on a dark background and on a light one.
 _STYLES = (
@@ -37,7 +38,7 @@ def themed_console(dark: bool) -> Console:
 
 def styled(line: Line) -> Text:
     """Convert spans to Rich text, without parsing any markup."""
-    return Text.assemble(*((span.text, span.tone) for span in line))
+    return Text.assemble(*((safe(span.text), span.tone) for span in line))
 
 
 def clipped(text: Text, cells: int, *, pad: bool = False) -> Text:

@@ -16,15 +16,15 @@ _NAME = Span(" yog-inspect  ", Tone.STRONG)
 
 class TopBar(LineWidget):
     _where = ""
-    _tree: object = None
+    _rows: object = None
     _counts: Sequence[Line] = ()
     _status: Line = ()
 
     def show(self, where: str, snapshot: Snapshot) -> None:
         status = reading_progress(snapshot.progress)
-        if snapshot.tree is not self._tree or status != self._status:
-            self._where, self._tree, self._status = where, snapshot.tree, status
-            self._counts = headcount([each for each in snapshot.tree if not each.is_finished_housekeeping])
+        if snapshot.rows is not self._rows or status != self._status:
+            self._where, self._rows, self._status = where, snapshot.rows, status
+            self._counts = headcount([each for each in snapshot.rows if not each.is_finished_housekeeping])
             self.repaint()
 
     def line(self, y: int) -> Text:

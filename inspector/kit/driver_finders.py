@@ -1,0 +1,54 @@
+"""Ways to find the driver of a file."""
+
+from collections.abc import Callable
+
+from msgspec.structs import astuple
+
+from inspector.model.driver import Driver
+from inspector.model.frozen import Frozen
+from inspector.system.probe import Probe
+
+DriverFinder = Callable[[Probe, str, float], Driver]
+"""Given the probe, a file's path and the time of its last write, says who is driving it."""
+Recipe = tuple[str, tuple[str | bool, ...]]
+_KINDS: dict[str, type["PlainFinder"]] = {}
+
+
+class PlainFinder(Frozen, frozen=True):
+    """A `DriverFinder` whose fields are all texts or truth values, so that the cache can hold it.
+
+    With any other kind, each command reads the start of the file again to make one.
+    """
+
+    def __init_subclass__(cls) -> None:
+        _KINDS[f"{cls.__module__}.{cls.__name__}"] = cls
+
+    def __call__(self, probe: Probe, path: str, since: float) -> Driver:
+        raise NotImplementedError
+
+
+class FileWriter(PlainFinder, frozen=True):
+    """Finds whoever has the file open for writing."""
+
+    def __call__(self, probe: Probe, path: str, since: float) -> Driver:
+        return probe.writer(path, since)
+
+
+class ProgramInFolder(PlainFinder, frozen=True):
+    """Guesses at the driver of a program that leaves no sign, but runs in its project's folder."""
+
+    program: str
+    folder: str
+
+    def __call__(self, probe: Probe, path: str, since: float) -> Driver:
+        return probe.likely_driver(self.program, self.folder, since)
+
+
+def recipe_of(finder: DriverFinder) -> Recipe | None:
+    if not isinstance(finder, PlainFinder):
+        return None
+    return f"{type(finder).__module__}.{type(finder).__name__}", astuple(finder)
+
+
+def finder_from(recipe: Recipe) -> DriverFinder:
+    return _KINDS[recipe[0]](*recipe[1])

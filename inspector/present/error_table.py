@@ -1,0 +1,57 @@
+"""The table of errors, for the screen and `errors` alike."""
+
+from collections.abc import Sequence
+
+from inspector.model.error import error_brief
+from inspector.present import labels, units
+from inspector.present.labels import DASH
+from inspector.present.spans import Line, Span, Tone, width_of
+from inspector.present.table import Column
+from inspector.present.text import one_line
+from inspector.schema.amounts import moment_of
+from inspector.schema.findings import StepError
+
+_MARKS = {
+    "recovered": Span("✓", Tone.GOOD),
+    "retrying": Span("●", Tone.WARN),
+    "resumed": Span("✗", Tone.DIM),
+    "failed": Span("✗", Tone.BAD),
+}
+
+
+def outcome(error: StepError) -> Line:
+    mark = _MARKS[error.standing]
+    return [Span(f"{mark.text} {error.standing}", mark.tone)]
+
+
+def brief(error: StepError) -> str:
+    return one_line(error_brief(error.status, error.message), 280)
+
+
+def error_cells(error: StepError, now: float) -> list[Line]:
+    return [
+        [Span(units.short_time(moment_of(error.at), now), Tone.DIM)],
+        [Span(labels.project_name(error.project), Tone.ACCENT)],
+        [Span(one_line(labels.on_host(error.full_name, error.host), 120))],
+        [Span(one_line(str(list(error.task_path)).replace(" ", ""), 40), Tone.DIM)],
+        [Span(f"{error.step:03}")] if error.step else DASH,
+        [Span(str(error.attempt))] if error.attempt else DASH,
+        outcome(error),
+        [Span(brief(error))],
+    ]
+
+
+def error_columns(rows: Sequence[Sequence[Line]]) -> tuple[Column, ...]:
+    def widest(column: int, least: int) -> int:
+        return max((least, *(width_of(row[column]) for row in rows)))
+
+    return (
+        Column("At", widest(0, 2), spare=1),
+        Column("Project", min(24, widest(1, 7)), spare=3, least=10),
+        Column("Conversation", min(60, widest(2, 12)), least=20),
+        Column("Task path", widest(3, 9), spare=5),
+        Column("Step", widest(4, 4), spare=2),
+        Column("Try", 3, right=True, spare=4),
+        Column("Outcome", 11),
+        Column("Error", 24),
+    )

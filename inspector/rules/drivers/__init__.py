@@ -1,0 +1,1 @@
+"""What to believe of the process that drives a conversation."""
