@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from inspector.builder.branches import Branches
 from inspector.builder.call_list import CallList
 from inspector.builder.conversation_builder import ConversationBuilder
 from inspector.builder.record_place import RecordPlace
+from inspector.builder.run_totals import beyond
 from inspector.model.detail import Detail, Entry, Request, StepInFull
-from inspector.model.events import At, Decoder, Event, InChild, Unknown
+from inspector.model.events import At, Decoder, Event, InChild, RunTotals, Unknown
 from inspector.model.facts import Facts, Recorded
 from inspector.model.vocabulary import Role
 from inspector.system.json_values import Json
@@ -49,13 +51,15 @@ class Builder:
             elif type(event) is InChild:
                 conversation = self._changed[event.key] = self._conversation(event.key)
                 conversation.amended = None
+            elif type(event) is RunTotals:
+                self._take_totals(event)
             else:
                 _HANDLERS[type(event)](conversation, event)
 
     def forget_calls(self) -> None:
         """Remember who the conversations are but none of their calls, so that reading can go on further down."""
         for conversation in self.conversations.values():
-            conversation.calls = CallList(self.place, self._keep_text)
+            conversation.calls, conversation.branches = CallList(self.place, self._keep_text), Branches()
 
     def recorded(self, base: Facts) -> list[Recorded]:
         """Return what is recorded of the file's own conversation, and then of its children."""
@@ -107,7 +111,13 @@ class Builder:
                 entries += (Entry(Role.TOOL_RESULT, "result", result.output, tool_id=own) for own, result in results)
         return (*entries, *calls.inputs)
 
+    def _take_totals(self, totals: RunTotals) -> None:
+        steps = [step for each in self.conversations.values() for step in each.calls.take_in_totals(totals.since)]
+        if call := self.main.calls.newest:
+            call.run_usage += tuple(beyond(totals.models, steps))
+
     def _conversation(self, key: str) -> ConversationBuilder:
         if key not in self.conversations:
             self.conversations[key] = ConversationBuilder(self.place, self._keep_text)
+            self.conversations[key].calls.seller = self.main.calls.seller
         return self.conversations[key]

@@ -1,5 +1,6 @@
 """One model call, while records may still add to it."""
 
+from collections import deque
 from copy import copy
 from functools import lru_cache
 from sys import intern
@@ -10,12 +11,12 @@ from msgspec.structs import replace
 from inspector.builder.record_place import RecordPlace
 from inspector.builder.step_text import StepText
 from inspector.model.error import Error
-from inspector.model.events import AttemptStarted, Content, Kind, Response, RunUsage, SideCall, ToolAsked, ToolEnded
-from inspector.model.step import Step
+from inspector.model.events import AttemptStarted, Content, Kind, Response, RunUsage, ToolAsked, ToolEnded
+from inspector.model.step import Aside, Step
 from inspector.model.stream import END, Begin, Finish
 from inspector.model.tail import Tail
 from inspector.model.tokens import add_tokens
-from inspector.model.tool import Tool, ToolState
+from inspector.model.tool import Tool, ToolKind, ToolState
 from inspector.model.vocabulary import Framing, StopReason, stop_reason_of
 from inspector.rules.classifier import PREVIEW, Classifier
 from inspector.rules.loops import result_digest, signature_of
@@ -47,8 +48,10 @@ class CallBuilder:
         self.after_prompt = self.after_compaction = False
         self.unanswered = 0
         self.damage: str | None = None
-        self.side_calls: tuple[SideCall, ...] = ()
+        self.side_calls: tuple[Aside, ...] = ()
         self.run_usage: tuple[RunUsage, ...] = ()
+        self.seller = ""
+        self.is_totalled = False
         self._said: list[str] = []
         self._requested = False
         self._end_is_inferred = False
@@ -110,18 +113,22 @@ class CallBuilder:
         if asked.id not in self._tools or self._tools[asked.id].state is not _UNANSWERED:
             self.unanswered += 1
         name, digest = intern(asked.name), crc32((asked.name + given).encode())
-        self._tools[asked.id] = Tool(asked.id, name, given[:PREVIEW], _UNANSWERED, None, at, None, digest)
+        self._tools[asked.id] = Tool(
+            asked.id, name, given[:PREVIEW], _UNANSWERED, None, at, None, digest, kind=asked.kind
+        )
         if self.text:
             self.text.ask(asked, given)
 
-    def answer(self, ended: ToolEnded, at: float | None) -> None:
+    def answer(self, ended: ToolEnded, at: float | None, earlier_results: deque[int]) -> None:
+        """`earlier_results` has the checksums of the conversation's last few results, and gains this one's."""
         if tool := self._tools.get(ended.id):
-            result = result_digest(ended.output, ended.state)
+            result = result_digest(ended.output, ended.state) if ended.checksum is None else ended.checksum
+            line = telling_line(ended.output) if ended.state is _FAILED or result in earlier_results else ""
+            earlier_results.append(result)
+            asked, kind = (tool.id, tool.name, tool.input), ToolKind.WRITER if ended.edits else tool.kind
             self._tools[tool.id] = Tool(
-                tool.id, tool.name, tool.input, ended.state, ended.exit_code, tool.started_at, at, tool.digest, result
+                *asked, ended.state, ended.exit_code, tool.started_at, at, tool.digest, result, False, line, kind
             )
-            if ended.state is _FAILED:
-                self._tools[tool.id] = replace(self._tools[tool.id], telling_line=telling_line(ended.output))
             self.unanswered -= 1
         if self.text:
             self.text.answer(ended)
@@ -181,6 +188,8 @@ class CallBuilder:
             self.after_compaction,
             self.damage,
             self.run_usage,
+            self.seller,
+            self.is_totalled,
         )
 
     def _take_back_end(self) -> None:

@@ -1,6 +1,8 @@
 """One conversation's calls in order, and the call that it is owed."""
 
+import math
 from array import array
+from collections import deque
 from copy import deepcopy
 from typing import Any
 
@@ -12,12 +14,13 @@ from inspector.builder.step_text import StepText
 from inspector.builder.turn import NEXT_TURN, OWING, Cue, Turn
 from inspector.model.detail import Entry
 from inspector.model.events import ToolAsked, ToolEnded
-from inspector.model.step import Step
+from inspector.model.step import Aside, Step
 from inspector.model.tool import ToolState
-from inspector.model.vocabulary import Role
+from inspector.model.vocabulary import Framing, Role
 
 _AMENDABLE = 4
 """How many of the latest calls a later record may still add to."""
+_RESULTS_COMPARED = 8
 _SAME_MOMENT = 0.25
 """Seconds within which a prompt that follows a tool's result was waiting for it, and took the next call's place."""
 _UNDER_WAY, _AFTER_RESULT = Turn.UNDER_WAY, NEXT_TURN[Cue.LAST_RESULT]
@@ -46,6 +49,15 @@ class CallList:
         """Three numbers for each call, as in `StepRange`."""
         self._awaiting: dict[str, CallBuilder] = {}
         self._answered_late: set[CallBuilder] = set()
+        self._last_results: deque[int] = deque(maxlen=_RESULTS_COMPARED)
+        self._early_asides: tuple[Aside, ...] = ()
+        self.seller = ""
+        self.totalled_through = 0
+        """The last step that a run's totals have taken in."""
+
+    @property
+    def count(self) -> int:
+        return len(self._ranges) // 3
 
     @property
     def open_call(self) -> CallBuilder | None:
@@ -73,6 +85,7 @@ class CallList:
         started_at = self._owed_since[0] if turn in OWING else None
         call = self.newest = CallBuilder(call.seq + 1 if call else 1, place, started_at or place.time, text)
         call.after_prompt, call.after_compaction = turn is _AFTER_PROMPT, self.compacted
+        call.seller, call.side_calls, self._early_asides = self.seller, self._early_asides, ()
         self.recent.append(call)
         self._ranges.fromlist([place.start if self.inputs_from is None else self.inputs_from, place.start, 0])
         self.inputs_from, self.compacted, self.turn = None, False, _AFTER_ACTIVITY[turn]
@@ -91,6 +104,26 @@ class CallList:
         if self._keep_text:
             self.inputs.append(entry)
 
+    def add_aside(self, aside: Aside) -> None:
+        """It counts with the newest step, or else with the first."""
+        if self.newest:
+            self.newest.side_calls += (aside,)
+        else:
+            self._early_asides += (aside,)
+
+    def take_in_totals(self, since: float | None) -> list[Step]:
+        """Return the steps that a run's totals newly take in, and mark those that completed."""
+        settled, first = len(self._steps), self.totalled_through
+        steps = [*self._steps[first:], *(call.step() for call in self.recent if call.seq > first)]
+        steps = [each for each in steps if (each.started_at or math.inf) >= (since or 0.0)]
+        for step in (each for each in steps if each.framing is Framing.COMPLETE):
+            if step.seq <= settled:
+                self._steps[step.seq - 1] = replace(step, is_totalled=True)
+            else:
+                self.recent[step.seq - settled - 1].is_totalled = True
+        self.totalled_through = self.count
+        return steps
+
     def ask(self, call: CallBuilder, asked: ToolAsked) -> None:
         call.ask(asked, self._place.time)
         self._awaiting[asked.id] = call
@@ -106,7 +139,7 @@ class CallList:
         elif self.inputs_from is None:
             self.inputs_from = place.start
         if call:
-            call.answer(ended, place.time)
+            call.answer(ended, place.time, self._last_results)
             call.end = place.end
         # With no call at all, the reading began after the one that asked.
         if call is self.newest and ended.owes_call and not (call and (call.unanswered or call.is_turn)):
@@ -126,6 +159,7 @@ class CallList:
     def steps(self) -> tuple[Step, ...]:
         while self._answered_late:
             call = self._answered_late.pop()
+            call.is_totalled = self._steps[call.seq - 1].is_totalled
             self._steps[call.seq - 1], self._ranges[call.seq * 3 - 1] = call.step(), call.end
         return (*self._steps, *self.unsettled_steps())
 
@@ -133,7 +167,7 @@ class CallList:
         """Return the steps of the recent calls, and then of the call that is owed."""
         steps = [call.step() for call in self.recent]
         if self.owes:
-            (since, line), seq = self._owed_since, len(self._ranges) // 3 + 1
+            (since, line), seq = self._owed_since, self.count + 1
             owed = Step(seq, path=self._place.path, line=line, started_at=since, attempts_exact=False)
             steps.append(replace(owed, after_prompt=self.turn is _AFTER_PROMPT, after_compaction=self.compacted))
         return steps

@@ -6,39 +6,36 @@ from typing import Any, ClassVar, NamedTuple
 
 from msgspec.structs import replace
 
+from inspector.builder.branches import Branches
 from inspector.builder.call_builder import CallBuilder
-from inspector.builder.call_list import CallList
 from inspector.builder.failures import error_from
+from inspector.builder.identity_builder import NO_TITLE, IdentityBuilder
 from inspector.builder.questions import QUESTION_TOOLS, question_in
 from inspector.builder.record_place import RecordPlace
 from inspector.builder.turn import Cue, Turn
 from inspector.model.detail import Entry
 from inspector.model.error import Error
 from inspector.model.events import (
-    About,
     AttemptEnded,
     AttemptFailed,
     AttemptStarted,
     AwaitsApproval,
     BudgetExhausted,
     CallExpected,
-    ChildReturned,
+    Checkpoint,
+    CommandFailed,
     Compaction,
     Content,
-    ContextWindow,
     Damaged,
     Doubt,
-    Housekeeping,
     Interrupted,
-    LimitReading,
     NoOutput,
     Note,
     Prompt,
     Repeated,
-    ReportedCost,
     Response,
     RetryAnnounced,
-    Returned,
+    Rewound,
     RunUsage,
     SideCall,
     Titled,
@@ -53,12 +50,12 @@ from inspector.model.events import (
     Usage,
 )
 from inspector.model.facts import NOT_JSON, UNPARSEABLE, Evidence, Facts, Hold, LastTurn, OpenQuestion, Recorded
+from inspector.model.step import Aside
 from inspector.model.tool import ToolState
 from inspector.model.vocabulary import Role
 from inspector.present.text import one_line
 from inspector.system.json_values import text
 
-_TITLE_LENGTH = 160
 _COUNTED_KINDS = 50
 
 
@@ -70,6 +67,7 @@ class _Stop(NamedTuple):
     hold: Hold | None = None
     awaits_approval: bool = False
     empty_reason: str | None = None
+    command_error: str | None = None
 
 
 _NO_STOP = _Stop()
@@ -81,31 +79,23 @@ def _doubt_about(kind: str) -> str:
     return f"it ends with a record of a kind that this release does not know: {one_line(kind)}"
 
 
-class ConversationBuilder:
+class ConversationBuilder(IdentityBuilder):
     def __init__(self, place: RecordPlace, keep_text: bool) -> None:
-        self.calls = CallList(place, keep_text)
-        self.about = About()
-        self.title = Titled("", TitleRank.GUESS)
+        super().__init__(place, keep_text)
+        self.branches: Branches[tuple[_Stop, OpenQuestion | None, bool, Titled]] = Branches()
         self.skipped: Counter[str] = Counter()
         self.amended: CallBuilder | None = None
         """The call that the current record has named."""
-        self._place = place
-        self._born: float | None = None
-        self._housekeeping = self._returned = False
-        self._children: dict[str, str] = {}
         self._question: OpenQuestion | None = None
         self._denied: set[str] = set()
-        self._reported_usd: float | None = None
-        self._context_window: int | None = None
-        self._limits: dict[str, LimitReading] = {}
         self._stop = _NO_STOP
         self._doubt: str | None = None
         self._is_turn_spoiled = False
 
     def recorded(self, base: Facts) -> Recorded:
         """Return what the events so far say. `base` has what is known without them."""
-        calls, steps = self.calls, self.calls.steps()
-        newest = None if calls.owes else calls.newest
+        calls, steps = self.calls, self.branches.marked(self.calls.steps())
+        newest = None if calls.owes or (steps and steps[-1].undone) else calls.newest
         times = (
             at for step in steps[-1:] for at in (step.started_at, step.ended_at, *(t.ended_at for t in step.tail.tools))
         )
@@ -122,25 +112,11 @@ class ConversationBuilder:
             **self._stop._asdict(),
         )
         facts = replace(
-            base,
-            id=self.about.id or base.id,
-            parent=self.about.parent or base.parent,
-            project=self.about.project or base.project,
-            folder=self.about.project or base.folder,
-            branch=self.about.branch or base.branch,
-            version=self.about.version or base.version,
-            name=base.name or self.title.title,
-            born=base.born or self._born or 0.0,
+            self._identified(base),
             last_activity_at=recorded_at or base.last_activity_at,
             dated_by_file=base.dated_by_file and recorded_at is None,
-            housekeeping=self._housekeeping,
-            returned=self._returned,
-            told_of=dict(self._children),
             last_turn=last_turn,
             skipped=tuple(sorted(self.skipped.items())),
-            reported_usd=self._reported_usd or base.reported_usd,
-            context_window=self._context_window,
-            limits=tuple(self._limits.values()),
         )
         return Recorded(facts, steps, newest.last_answer if newest else "", frozenset(self._denied))
 
@@ -162,33 +138,6 @@ class ConversationBuilder:
     def _move(self, cue: Cue) -> None:
         self.calls.move(cue)
         self._doubt = None
-
-    def _take_about(self, event: About) -> None:
-        known = self.about
-        self.about = About(
-            known.id or event.id,
-            known.project or event.project,
-            known.parent or event.parent,
-            known.branch or event.branch,
-            known.version or event.version,
-        )
-        self._born = self._born or self._place.time
-
-    def _take_title(self, event: Titled) -> None:
-        known = self.title
-        if known.title and (event.rank < known.rank or event.rank == known.rank <= TitleRank.PROMPT):
-            return
-        if title := one_line(event.title.strip().partition("\n")[0], _TITLE_LENGTH):
-            self.title = Titled(title if event.rank <= TitleRank.PROMPT else one_line(event.title), event.rank)
-
-    def _take_housekeeping(self, event: Housekeeping) -> None:
-        self._housekeeping = event.is_housekeeping
-
-    def _take_returned(self, event: Returned) -> None:
-        self._returned = True
-
-    def _take_child(self, event: ChildReturned) -> None:
-        self._children[event.id] = event.name or self._children.get(event.id, "")
 
     def _take_prompt(self, event: Prompt) -> None:
         if not event.joins:
@@ -230,12 +179,15 @@ class ConversationBuilder:
         (self.amended or self._call()).classifier.take_usage(event)
 
     def _take_side_call(self, event: SideCall) -> None:
-        if call := self.amended or self.calls.newest:
-            call.side_calls += (event,)
+        if self.amended:
+            self.amended.side_calls += (Aside(event.model, event.tokens, event.usd, None),)
+        else:
+            self.calls.add_aside(Aside(event.model, event.tokens, event.usd, self._place.time))
 
     def _take_run_usage(self, event: RunUsage) -> None:
         if call := self.calls.newest:
             call.run_usage += (event,)
+            self.calls.take_in_totals(None)
 
     def _end_attempt(self, event: AttemptEnded) -> None:
         call = self.amended
@@ -276,16 +228,6 @@ class ConversationBuilder:
     def _await_approval(self, event: AwaitsApproval) -> None:
         self._stop = self._stop._replace(awaits_approval=event.is_waiting)
 
-    def _take_reported_cost(self, event: ReportedCost) -> None:
-        self._reported_usd = event.usd or self._reported_usd
-
-    def _take_context_window(self, event: ContextWindow) -> None:
-        self._context_window = event.tokens or self._context_window
-
-    def _take_limit(self, event: LimitReading) -> None:
-        if event.name in self._limits or len(self._limits) < _COUNTED_KINDS:
-            self._limits[event.name] = event
-
     def _start_turn(self, event: TurnStarted) -> None:
         self.calls.give_up()
 
@@ -310,6 +252,29 @@ class ConversationBuilder:
         self._stop = _Stop(empty_reason=event.reason)
         self._move(Cue.TURN_END)
 
+    def _fail_command(self, event: CommandFailed) -> None:
+        if self.calls.open_call or self.calls.turn is Turn.OWES_FOR_RESULTS:
+            return
+        if self.calls.owes or not self.calls.count:
+            self._take_no_output(NoOutput(event.message))
+        else:
+            self._stop = self._stop._replace(command_error=event.message)
+
+    def _save_checkpoint(self, event: Checkpoint) -> None:
+        state = self._stop, self._question, self.calls.compacted, self.title
+        self.branches.save(event.key, self.calls.count, self.calls.owes, state)
+
+    def _rewind(self, event: Rewound) -> None:
+        if not (event.key in self.branches if event.key is not None else self.calls.count or self.calls.owes):
+            return
+        self.calls.give_up(even_if_sudden=True)
+        state = self.branches.go_back(event.key, self.calls.count) or (_NO_STOP, None, False, NO_TITLE)
+        self._stop, self._question, self.calls.compacted, title = state
+        if self.title.rank <= TitleRank.PROMPT:
+            self.title = title
+        self._is_turn_spoiled = False
+        self._move(Cue.TURN_END)
+
     def _skip_copy(self, event: Repeated) -> None:
         # A step's range is read by a new decoder, which could not tell that this record is a copy.
         self.calls.inputs_from = None
@@ -324,12 +289,8 @@ class ConversationBuilder:
         self.skip(text(event.kind)[:60] or "(no type)")
         self._is_turn_spoiled = self._is_turn_spoiled or event.spoils_turn
 
-    HANDLERS: ClassVar[dict[type, Callable[["ConversationBuilder", Any], None]]] = {
-        About: _take_about,
-        Titled: _take_title,
-        Housekeeping: _take_housekeeping,
-        Returned: _take_returned,
-        ChildReturned: _take_child,
+    HANDLERS: ClassVar[dict[type, Callable[[Any, Any], None]]] = {
+        **IdentityBuilder.HANDLERS,
         Prompt: _take_prompt,
         Note: _take_note,
         Compaction: _take_compaction,
@@ -347,15 +308,15 @@ class ConversationBuilder:
         ToolDenied: _deny_tool,
         ToolHeld: _hold_tool,
         AwaitsApproval: _await_approval,
-        ReportedCost: _take_reported_cost,
-        ContextWindow: _take_context_window,
-        LimitReading: _take_limit,
         TurnStarted: _start_turn,
         CallExpected: _expect_call,
         TurnEnded: _end_turn,
         Interrupted: _interrupt,
         BudgetExhausted: _exhaust_budget,
         NoOutput: _take_no_output,
+        CommandFailed: _fail_command,
+        Checkpoint: _save_checkpoint,
+        Rewound: _rewind,
         Repeated: _skip_copy,
         Damaged: _take_damage,
         Doubt: _take_doubt,

@@ -78,7 +78,7 @@ COMMANDS = {
     "list": Command("listing:run", "one row a conversation, those that need you first", "--since 12h; ws --json"),
     "steps": Command("steps:run", "the steps table: attempts, framing, ending, error", "ws -c Fix; ws --jsonl"),
     "check": Command("check:run", "the verdicts, with an exit code", "ws; ws --wait --timeout 10m --fail-fast"),
-    "errors": Command("errors:run", "every error in the tree, recovered ones too", "ws; ws --json"),
+    "errors": Command("errors:run", "every error in the tree, recovered ones too", "ws; ws --tools"),
     "show": Command("show:run", "a post-mortem in Markdown, for a bug report", "ws -c Fix; ws -c Fix --step 3"),
     "summary": Command("summary:run", "totals: verdicts, retries, errors, tokens, cost, time", "--since 3d --by model"),
     "changes": Command("changes:run", "the files that the tools wrote, and the diffs", "ws; ws -c Fix --patch"),
@@ -133,6 +133,8 @@ OPTIONS = (
     Option("--json", "", "print JSON"),
     Option("--no-cache", _LOOK_FOR_RUNS, "neither read nor write the cache"),
     Option("--as-host", _ON_HOSTS, argparse.SUPPRESS),
+    Option("--name-calls", _ON_HOSTS, argparse.SUPPRESS),
+    Option("--counted-elsewhere", _ON_HOSTS, argparse.SUPPRESS),
     Option("--post-mortems", "check", argparse.SUPPRESS, "WHICH", {"choices": ("trouble", "all")}),
     Option("--clear", "cache", "empty it"),
     Option("--lock", _LOOK_FOR_RUNS, "one more lock that shows the conversation's driver", "PATH"),
@@ -160,15 +162,17 @@ OPTIONS = (
         "KIND",
         some_of((*WarningKind, "any")),
     ),
-    Option("--max-cost", "check", "exit 8 if the total cost is over this", "USD", {"type": usd_of}),
+    Option("--max-cost", "check", "exit 8 if the total cost is over this, or cannot be told", "USD", {"type": usd_of}),
     Option("--timeout", "follow", "give up after this long, with exit code 7", "S", {"type": seconds_of}),
+    Option("--allow-unpriced", "check", "with --max-cost: let calls that have no price pass"),
+    Option("--tools", "errors", "also list the tool calls that failed"),
     Option("--jsonl", "steps", "print one flat JSON row a step"),
     Option("--csv", "steps", "print the same rows as CSV, for a spreadsheet"),
     Option("--junit", "check", "also write a JUnit report, with a test case a conversation", "FILE"),
     Option("--github", "check", "also print GitHub's annotations, and add to the step's summary"),
     Option("--wait", "check", "first wait until nothing is running"),
     Option("--timeout", "check", "with --wait: give up after this long, with exit code 7", "S", {"type": seconds_of}),
-    Option("--fail-fast", "check", "with --wait: return at the first trouble or stall"),
+    Option("--fail-fast", "check", "with --wait: return at the first trouble or stall, or once --max-cost is passed"),
     Option("--step", "show", "one step in full", "N"),
     Option("--transcript", "show", "add the whole conversation, uncut"),
     Option("--no-redact", "screen check show export", "keep the secrets that would be replaced"),
@@ -229,6 +233,8 @@ def parse(argv: list[str], now: Callable[[], float]) -> argparse.Namespace:
         parser.error("--demo stands in for PATH, so give one or the other")
     if name == "check" and not options.wait and (options.timeout is not None or options.fail_fast):
         parser.error("--timeout and --fail-fast go with --wait")
+    if name == "check" and options.allow_unpriced and options.max_cost is None:
+        parser.error("--allow-unpriced goes with --max-cost")
     if name == "show" and options.transcript and options.step is not None:
         parser.error("--transcript prints every step, so give it or --step")
     return options

@@ -110,6 +110,8 @@ def _run_on_history(
     history.itself = history  # type: ignore[attr-defined]  # To free a year of it just before the exit takes 40 ms.
     if options.lock and not os.path.exists(options.lock):
         out.warn(f"{options.lock}: no such lock yet, so it is not held")
+    if options.as_host and (options.name_calls or options.counted_elsewhere):
+        _in_module("cli.as_host:prepare")(history, options, out)
     function = _in_module(f"cli.commands.{'watching:wait' if options.wait else command.function}")
     if waits:
         gc.enable()

@@ -10,8 +10,10 @@ from inspector.cli.output import Output
 from inspector.model.problem import Problem
 from inspector.model.vocabulary import EXIT_CODES, EXIT_USAGE, Verdict
 from inspector.present import labels
+from inspector.queries.bill import add_bills
+from inspector.queries.check import Gates
 from inspector.queries.order import as_it_is
-from inspector.remote.fleet import Fleet, Reply, from_host
+from inspector.remote.fleet import NOT_WAITED_FOR, Fleet, Reply, from_host
 from inspector.remote.question import ask_host, hosts_of
 from inspector.remote.rows import with_unique_short_ids
 from inspector.remote.totals import totals_over
@@ -26,7 +28,9 @@ _RUNNING = EXIT_CODES[Verdict.RUNNING]
 
 
 def run(command: str, options: Namespace, out: Output) -> int:
-    fleet = Fleet(hosts_of(options), partial(ask_host, options), out.warn, fail_fast=options.wait and options.fail_fast)
+    hosts = hosts_of(options)
+    options.name_calls = len(hosts) > 1 and command not in ("list", "search")
+    fleet = Fleet(hosts, partial(ask_host, options), out.warn, fail_fast=options.wait and options.fail_fast)
     out.more_keys = lambda: {"hosts": [{"host": host.name, "problem": why} for host, why in fleet.problems.items()]}
     code = _COMMANDS[command](fleet, options, out) or 0
     # That nothing matched proves nothing if a host did not answer.
@@ -50,7 +54,13 @@ def _steps(fleet: Fleet, options: Namespace, out: Output) -> None:
 
 def _errors(fleet: Fleet, options: Namespace, out: Output) -> None:
     if (replies := fleet.ask("errors", Errors)) or options.json:
-        errors.print_errors([each for host, own in replies for each in from_host(host, own.errors)], options, out)
+        tools = tuple(each for host, own in replies for each in from_host(host, own.tools or ()))
+        merged = Errors(
+            errors=tuple(each for host, own in replies for each in from_host(host, own.errors)),
+            failed_tools=sum(own.failed_tools for _, own in replies),
+            tools=tools if options.tools else None,
+        )
+        errors.print_errors(merged, options, out)
 
 
 def _summary(fleet: Fleet, options: Namespace, out: Output) -> None:
@@ -66,16 +76,25 @@ def _search(fleet: Fleet, options: Namespace, out: Output) -> int:
 def _check(fleet: Fleet, options: Namespace, out: Output) -> int:
     replies = fleet.in_order(_until_trouble(fleet, options))
     rows = tuple(row for host, own in replies for row in from_host(host, own.conversations))
+    counted = fleet.counted_once("check", Check, replies)
     # A host that could not read some of its runs answers with that code.
     has_problems = fleet.has_problems or any(own.exit_code == EXIT_USAGE for _, own in replies)
     code, timed_out = (
         exit_code(rows, strict=options.strict, has_problems=has_problems),
         any(own.timed_out for _, own in replies),
     )
+    bill = add_bills(own.bill for _, own in counted)
+    if (
+        NOT_WAITED_FOR in fleet.problems.values()
+        and check.gates_of(options).is_over_the_cap(bill)
+        and code == EXIT_USAGE
+    ):
+        code = _RUNNING
     merged = Check(
         exit_code=_RUNNING if timed_out and (not rows or code in (0, EXIT_USAGE)) else code,
         timed_out=timed_out,
-        cost=add_costs(own.cost for _, own in replies),
+        cost=add_costs(own.cost for _, own in counted),
+        bill=bill,
         conversations=rows,
         secrets_replaced=sum(own.secrets_replaced or 0 for _, own in replies) or None,
     )
@@ -84,11 +103,20 @@ def _check(fleet: Fleet, options: Namespace, out: Output) -> int:
 
 
 def _until_trouble(fleet: Fleet, options: Namespace) -> Iterator[Reply[Check]]:
+    so_far, gates = [], check.gates_of(options)
     with closing(fleet.replies("check", Check)) as coming:
         for reply in coming:
             yield reply
-            if options.fail_fast and reply.document.exit_code not in (0, _RUNNING):
+            so_far.append(reply)
+            if options.fail_fast and (reply.document.exit_code not in (0, _RUNNING) or _are_over(fleet, gates, so_far)):
                 return
+
+
+def _are_over(fleet: Fleet, gates: Gates, replies: list[Reply[Check]]) -> bool:
+    """The hosts are asked what they share only once their sum is over the cap."""
+    if not gates.is_over_the_cap(add_bills(own.bill for _, own in replies)):
+        return False
+    return gates.is_over_the_cap(add_bills(own.bill for _, own in fleet.counted_once("check", Check, replies)))
 
 
 _COMMANDS = {"list": _list, "steps": _steps, "check": _check, "errors": _errors, "summary": _summary, "search": _search}

@@ -17,8 +17,8 @@ from inspector.system.records import unpacked_name
 DEEP = 8
 _EXTENSIONS = (".jsonl", ".ndjson", ".json", ".sse", ".db", ".sqlite", ".log", ".out", ".txt")
 _SECRETS = ("auth.json", "credentials.json", "oauth_creds.json", "mcp-oauth-tokens.json")
-# An `inbox` is a litany lock, which must not be opened.
-_NEVER_ENTERED = ("inbox", "node_modules", "__pycache__", "site-packages")
+# An `inbox` is a litany lock, which must not be opened. What a tool printed is no run, whatever it looks like.
+_NEVER_ENTERED = ("inbox", "tool-results", "node_modules", "__pycache__", "site-packages")
 _MOST_FOLDERS = 20_000
 _OTHER_NAME = f"its name ends in none of {' '.join(_EXTENSIONS)}"
 

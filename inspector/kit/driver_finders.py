@@ -1,11 +1,13 @@
 """Ways to find the driver of a file."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import astuple
 
 from inspector.model.driver import Driver
 from inspector.model.frozen import Frozen
+from inspector.system import files
 from inspector.system.probe import Probe
 
 DriverFinder = Callable[[Probe, str, float], Driver]
@@ -35,13 +37,25 @@ class FileWriter(PlainFinder, frozen=True):
 
 
 class ProgramInFolder(PlainFinder, frozen=True):
-    """Guesses at the driver of a program that leaves no sign, but runs in its project's folder."""
+    """Guesses at the driver of a program that leaves no sign, but runs in its project's folder.
+
+    With `one_each`, a process explains one file, and those beside it that were written later come first.
+    """
 
     program: str
     folder: str
+    one_each: bool = False
 
     def __call__(self, probe: Probe, path: str, since: float) -> Driver:
-        return probe.likely_driver(self.program, self.folder, since)
+        later = _later_writes(path, since) if self.one_each else ()
+        return probe.likely_driver(self.program, self.folder, since, later)
+
+
+def _later_writes(path: str, since: float) -> Iterator[float]:
+    folder, own = os.path.split(path)
+    extension = os.path.splitext(own)[1]
+    names = (name for name in files.names_in(folder) if name != own and name.endswith(extension))
+    yield from (at for name in names if (at := files.modified_at(f"{folder}/{name}") or 0.0) > since)
 
 
 def recipe_of(finder: DriverFinder) -> Recipe | None:

@@ -1,7 +1,7 @@
 """Works out a tool call's edits from what its result recorded, or else from the arguments that harnesses share."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import unified_diff
 from itertools import chain, islice
 
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from inspector.model.detail import Detail, Result, inputs_asked
 from inspector.model.edit import Action, Edit
 from inspector.model.step import Step
+from inspector.model.tool import ToolState
 from inspector.system.json_values import obj, objects, parse, text
 
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path")
@@ -21,11 +22,13 @@ _OLD_AND_NEW = (
     ("old_str", "new_str"),
 )
 _PATCH_START = "*** Begin Patch"
+_PATCH_IN_A_SCRIPT = re.compile(r'"\*\*\* Begin Patch\\n(?:[^"\\]++|\\.)*+"')
 _PATCH_SECTION = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.*)\n?(?:\*\*\* Move to: (.*)\n?)?", re.MULTILINE)
 ACTIONS = {
     **dict.fromkeys(("add", "added", "create"), Action.CREATED),
     **dict.fromkeys(("delete", "deleted"), Action.DELETED),
 }
+_OPEN = (ToolState.UNANSWERED, ToolState.RUNNING, ToolState.QUEUED, ToolState.HELD)
 _MOST_COMPARISONS = 1_000_000
 
 
@@ -48,10 +51,17 @@ def with_edits(step: Step, detail: Detail) -> Detail:
         return detail
     asked = inputs_asked(detail.blocks)
     results = dict(detail.results)
-    for own in writing:
+    for own, tool in writing.items():
         result = results.get(own, Result())
-        results[own] = result._replace(edits=_merged(result.edits, intended_edits(result.input or asked.get(own, ""))))
+        edits = _merged(result.edits, intended_edits(result.input or asked.get(own, "")))
+        results[own] = result._replace(edits=with_outcome(edits, result.state or tool.state))
     return detail._replace(results=tuple(results.items()))
+
+
+def with_outcome(edits: Iterable[Edit], state: ToolState) -> tuple[Edit, ...]:
+    """Say of each edit whether it was applied, if its tool has come to an end."""
+    applied = None if state in _OPEN else state in (ToolState.OK, ToolState.RETURNED)
+    return tuple(replace(edit, applied=applied) if edit.applied is None else edit for edit in edits)
 
 
 def _merged(recorded: tuple[Edit, ...], intended: tuple[Edit, ...]) -> tuple[Edit, ...]:
@@ -64,6 +74,8 @@ def _merged(recorded: tuple[Edit, ...], intended: tuple[Edit, ...]) -> tuple[Edi
 def intended_edits(given: str) -> tuple[Edit, ...]:
     """Return the edits that a writing tool's input asks for."""
     arguments = obj(parse(given.encode()))
+    if not arguments and (literals := _PATCH_IN_A_SCRIPT.findall(given)):
+        return tuple(edit for each in literals for edit in _patch_edits(text(parse(each.encode()))))
     values = chain.from_iterable(value if type(value) is list else (value,) for value in arguments.values())
     if patch := next((value for value in (values if arguments else (given,)) if _PATCH_START in text(value)), None):
         return tuple(_patch_edits(patch))

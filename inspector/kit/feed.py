@@ -78,6 +78,8 @@ class Feed:
     """Files that also change for other conversations' sake. While they stay the same, so does `shared_part`."""
     whole_texts_in: Sequence[str] = ()
     """The files, if they are JSON that holds each of its texts in one piece."""
+    stored_texts: str | None = None
+    """A folder of plain files that hold more of its texts."""
     pointed_at: int | None = None
     """The step that the operator's path named."""
     most_steps_apart = 0.0

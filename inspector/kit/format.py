@@ -59,6 +59,8 @@ class Log(NamedTuple):
     """The files that this one continues, oldest first."""
     whole_texts: bool = False
     """For speed: no text is streamed in pieces, so a search can rule the file out by its bytes."""
+    stored_texts: str | None = None
+    """A folder of plain files from which the decoder takes more text. A search looks there before ruling it out."""
     skip: re.Pattern[bytes] | None = None
     """For speed: matches the start of records that say nothing, which are then not parsed."""
     fields: type[Fields] | None = None

@@ -18,6 +18,7 @@ _REFUSED = re.compile(
     r"|\[Operation Cancelled\] (?:Reason: )?User (?:denied|did not allow)"
 )
 _EXIT_CODE = re.compile(r"^Exit Code: (-?[0-9]{1,9})$", re.MULTILINE)
+_WRITERS = ("edit", "replace", "write_file")
 _SHELL = "run_shell_command"
 
 
@@ -50,7 +51,7 @@ def responses_in(parts: list[Json]) -> list[Json]:
 
 
 def tool_state(output: str, *, failed: bool) -> ToolState:
-    if not failed:
+    if not (failed or output.startswith("Failed to edit")):
         return ToolState.OK
     return ToolState.DECLINED if _REFUSED.match(output) else ToolState.FAILED
 
@@ -65,13 +66,15 @@ def tool_result(tool_id: str, response: Json, status: object, display: Any) -> T
     if exit_code is None and response.get("name") == _SHELL and (codes := _EXIT_CODE.findall(output[-400:])):
         exit_code = int(codes[-1])
     failed = status in ("error", "cancelled") or bool(body.get("error") or exit_code)
+    # Some versions give an edit that changed nothing the status `success`.
+    failed = failed or (response.get("name") in _WRITERS and text(display).startswith("Error:"))
     edits = () if failed else _edits_in(obj(display))
     return ToolEnded(tool_id, output, tool_state(output, failed=failed), exit_code, edits=edits)
 
 
 def _edits_in(display: Json) -> tuple[Edit, ...]:
     diff = hunks_of(display.get("fileDiff"))
-    if diff is None:
+    if diff is None or display.get("fileDiffTruncated"):  # A long diff is replaced by a made-up one.
         return ()
     is_new = display.get("isNewFile", diff.startswith("@@ -0,0 ")) is True
     path = text(display.get("filePath") or display.get("fileName"))

@@ -20,6 +20,7 @@ from inspector.model.facts import Evidence, Facts, Recorded
 from inspector.model.frozen import Stored
 from inspector.model.step import UNNUMBERED, Step
 from inspector.rules.drivers.liveness import driver_for
+from inspector.rules.turns import standing
 from inspector.system import files, inputs
 from inspector.system.clock import TimeIsUp
 from inspector.system.growing import RewrittenError
@@ -48,6 +49,7 @@ class Outline(Stored, frozen=True):
     has_side_events: bool
     earlier_files: tuple[str, ...]
     whole_texts: bool
+    stored_texts: str | None
     start_size: int
     start_checksum: int
 
@@ -62,6 +64,7 @@ def outline_of(log: Log, file: FileStart) -> Outline:
         has_side_events=log.side_events is not tuple,
         earlier_files=tuple(log.earlier_files),
         whole_texts=bool(log.whole_texts),
+        stored_texts=log.stored_texts,
         start_size=len(start),
         start_checksum=crc32(start),
     )
@@ -84,6 +87,7 @@ class LogFeed(Feed):
         self.precedence = path.rpartition("/")[2]
         self.files, self.shared_files = (path, *outline.side_files), outline.side_files
         self.whole_texts_in = (*outline.earlier_files, path) if outline.whole_texts else ()
+        self.stored_texts = outline.stored_texts
 
     def observe(self, probe: Probe) -> Observation:
         stamp = files.stamp(self.path)
@@ -189,6 +193,7 @@ class LogFeed(Feed):
             path=self.path,
             project=os.path.dirname(self.path),
             last_activity_at=self._modified_at or None,
+            is_capture=not (log and (log.scope or log.interactive)),
             retry_limit=log and log.retry_limit,
             hides_failures=bool(log and log.hides_failures),
         )
@@ -205,4 +210,4 @@ class LogFeed(Feed):
 
 
 def _newest_only(recorded: Recorded) -> Recorded:
-    return recorded._replace(steps=(replace(recorded.steps[-1], seq=UNNUMBERED),))
+    return recorded._replace(steps=tuple(replace(step, seq=UNNUMBERED) for step in standing(recorded.steps)[-1:]))

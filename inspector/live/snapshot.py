@@ -45,7 +45,7 @@ class Selection(NamedTuple):
         if opened is None or not opened.steps:
             return None
         seq = self.seq if self.key else opened.pointed_at
-        return (opened.step(seq) if seq is not None else None) or opened.steps[-1]
+        return (opened.step(seq) if seq is not None else None) or opened.step(opened.row.step) or opened.steps[-1]
 
 
 class Snapshot(NamedTuple):

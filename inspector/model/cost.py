@@ -29,6 +29,13 @@ class Cost:
     unpriced_steps: int = 0
 
 
+class Tariff(Stored, frozen=True):
+    """What decides a call's price besides its model, where it is not the maker's standard one."""
+
+    seller: str = ""
+    tier: str = ""
+
+
 class Charge(Stored, frozen=True):
     """One attempt or side call that used tokens. `usd` is the harness's own price for it."""
 
@@ -40,14 +47,17 @@ class Charge(Stored, frozen=True):
     failed: bool = False
     is_turn: bool = False
     """It adds up a whole turn's calls, so the size of its prompt says nothing about a tier."""
-    is_sum: bool = False
-    """It stands for all of a run's calls to the model."""
+    is_totalled: bool = False
+    """It comes from a run's totals, or those make up for whatever counts it lacks."""
+    tariff: Tariff | None = None
+    web_searches: int = 0
 
 
 class Spend(Stored, frozen=True):
     """Some charges of one model, added up by price class. The first fields tell whether one rate serves them all."""
 
     model: str | None
+    tariff: Tariff | None
     earliest: float | None
     latest: float | None
     smallest_prompt: int
@@ -57,6 +67,7 @@ class Spend(Stored, frozen=True):
     cache_read: int
     cache_write: int
     hour_cache_write: int
+    web_searches: int
 
 
 class Rates(NamedTuple):
@@ -78,9 +89,11 @@ class PricePeriod(NamedTuple):
     since: float = 0.0
     daily_from: float = 0.0
     daily_for: float = DAY
+    web_search: float | None = None
+    """Dollars for a thousand."""
 
 
-Prices = Callable[[str], Sequence[PricePeriod]]
+Prices = Callable[[str | None, Tariff | None], Sequence[PricePeriod]]
 """Gives a model's past and present prices. An unknown model has none."""
 PriceSteps = Sequence[tuple[int, float]]
 """One price's tiers: the size of prompt above which each holds, and its rate."""

@@ -44,6 +44,7 @@ class Entry(NamedTuple):
     step: int | None = None
     tool_id: str = ""
     edits: tuple[Edit, ...] = ()
+    undone: bool = False
 
 
 class Request(NamedTuple):

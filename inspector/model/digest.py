@@ -24,7 +24,7 @@ class ToolUse(Stored, frozen=True):
 
 
 class Call(Stored, frozen=True):
-    """What totals need of a step."""
+    """What totals need of a step, or of a call that counts with one."""
 
     seq: int
     started_at: float | None
@@ -43,6 +43,8 @@ class Call(Stored, frozen=True):
     retry_seconds: float = 0.0
     errors: tuple[tuple[int, Error], ...] = ()
     """Each with the number of its attempt."""
+    undone: bool = False
+    is_step: bool = True
 
     @property
     def at(self) -> float | None:
@@ -65,6 +67,7 @@ class Tally(Stored, frozen=True):
     """Some calls, added up."""
 
     steps: int
+    calls: int
     earliest: float | None
     latest: float | None
     undated: int
@@ -85,6 +88,8 @@ class Tally(Stored, frozen=True):
     spends: tuple[Spend, ...]
     uncounted: int
     """How many steps lack a count that their price needs."""
+    is_totalled: bool
+    """Some of its tokens are known only from a run's totals."""
     has_waste: bool
     has_call_in_flight: bool = False
 
@@ -95,7 +100,7 @@ class Batch(Stored, frozen=True):
     tally: Tally
     packed_calls: bytes
     identities: bytes
-    """A number for each call, which is the same for the copies that forks made of it, or 0."""
+    """A number for each call, which is the same for the copies that forks and other machines hold."""
 
 
 class TurnStart(Stored, frozen=True):
@@ -109,6 +114,7 @@ class TurnStart(Stored, frozen=True):
 class Digest(Stored, frozen=True):
     facts: Facts
     newest: Step | None
+    """The last step that was not undone."""
     step_count: int
     started_at: float | None
     """When the first call began."""

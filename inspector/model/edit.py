@@ -15,12 +15,16 @@ class Action(StrEnum):
 
 
 class Edit(Frozen, frozen=True):
-    """`diff` is the hunks of a unified diff, or None where the lines are not recorded."""
+    """`diff` is the hunks of a unified diff, or None where the lines are not recorded.
+
+    `applied` says whether it took effect. A decoder gives that only where the tool did other things too.
+    """
 
     path: str
     action: Action = Action.EDITED
     diff: str | None = None
     moved_to: str = ""
+    applied: bool | None = None
 
     @property
     def added(self) -> int | None:
@@ -47,3 +51,5 @@ class Change(NamedTuple):
     at: float | None
     edit: Edit
     state: EditState
+    folder: str = ""
+    undone: bool = False

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 from inspector.model.edit import Edit
 from inspector.model.frozen import Frozen
 from inspector.model.tokens import Tokens
-from inspector.model.tool import ToolState
+from inspector.model.tool import ToolKind, ToolState
 from inspector.model.vocabulary import Cause, Role
 
 
@@ -31,13 +31,23 @@ class InChild(Frozen, frozen=True):
 
 
 class About(Frozen, frozen=True):
-    """Identifies the conversation. The first value that is given for each field stands."""
+    """Identifies the conversation. The first value that is given for each field stands.
+
+    `seller` is the price list's name for whoever bills the calls, where that is not the model's maker.
+    """
 
     id: str = ""
     project: str = ""
     parent: str = ""
     branch: str = ""
     version: str = ""
+    seller: str = ""
+
+
+class Moved(Frozen, frozen=True):
+    """The conversation goes on in another working folder, and is to be resumed there."""
+
+    project: str
 
 
 class TitleRank(IntEnum):
@@ -156,12 +166,15 @@ class Usage(Frozen, frozen=True):
     """The attempt's token counts so far. An unknown count keeps its earlier value, unless this `replaces` them all.
 
     `usd` is the harness's own price, and `hour_cache_write` is the part of the cache write that is kept for an hour.
+    `tier` is a class of service that has its own prices, such as `fast`, `priority`, `flex` or `batch`.
     """
 
     tokens: Tokens
     replaces: bool = False
     usd: float | None = None
     hour_cache_write: int = 0
+    tier: str = ""
+    web_searches: int = 0
 
 
 class SideCall(Frozen, frozen=True):
@@ -178,6 +191,16 @@ class RunUsage(Frozen, frozen=True):
 
     model: str | None
     tokens: Tokens
+
+
+class RunTotals(Frozen, frozen=True):
+    """Each model's tokens since the last such totals, or `since` that time, with those of children in the same file.
+
+    What they have beyond the calls' own counts becomes `RunUsage`.
+    """
+
+    models: tuple[RunUsage, ...]
+    since: float | None = None
 
 
 class AttemptEnded(Frozen, frozen=True):
@@ -212,18 +235,23 @@ class RetryAnnounced(Frozen, frozen=True):
 
 
 class ToolAsked(Frozen, frozen=True):
-    """The model asked for a tool. `streamed` says that its input has come as `Content` already."""
+    """The model asked for a tool. `streamed` says that its input has come as `Content` already.
+
+    `kind` is needed only for a shell or a writing tool whose name is not one of the usual.
+    """
 
     id: str
     name: str
     input: object
     streamed: bool = False
+    kind: ToolKind | None = None
 
 
 class ToolEnded(Frozen, frozen=True):
     """A tool's result. A call's last result owes the next call, unless the format stores each call before making it.
 
     `edits` are those that the result records. Whatever they leave out is taken from the tool's input.
+    For speed, a decoder may give a `checksum` of the output, and then needs the output only where that repeats.
     """
 
     id: str
@@ -232,6 +260,7 @@ class ToolEnded(Frozen, frozen=True):
     exit_code: int | None = None
     owes_call: bool = True
     edits: tuple[Edit, ...] = ()
+    checksum: int | None = None
 
 
 class ToolDenied(Frozen, frozen=True):
@@ -307,6 +336,30 @@ class NoOutput(Frozen, frozen=True):
     reason: str
 
 
+class CommandFailed(Frozen, frozen=True):
+    """A command that the user gave to the harness itself has failed, so it owes no call."""
+
+    message: str
+
+
+# Undoing.
+
+
+class Checkpoint(Frozen, frozen=True):
+    """Names the conversation as it now stands, so that the user can go back to it."""
+
+    key: str
+
+
+class Rewound(Frozen, frozen=True):
+    """The user went back to a checkpoint, or with None to the start. The calls that do not lead there are undone.
+
+    A key that names no checkpoint changes nothing.
+    """
+
+    key: str | None
+
+
 # The record itself.
 
 
@@ -340,6 +393,7 @@ Event = (
     At
     | InChild
     | About
+    | Moved
     | Titled
     | Housekeeping
     | Returned
@@ -353,6 +407,7 @@ Event = (
     | Usage
     | SideCall
     | RunUsage
+    | RunTotals
     | AttemptEnded
     | AttemptFailed
     | RetryAnnounced
@@ -370,6 +425,9 @@ Event = (
     | Interrupted
     | BudgetExhausted
     | NoOutput
+    | CommandFailed
+    | Checkpoint
+    | Rewound
     | Repeated
     | Damaged
     | Doubt

@@ -88,6 +88,8 @@ class LastTurn(Stored, frozen=True):
     undelivered: Mail | None = None
     unanswered: Mail | None = None
     empty_reason: str | None = None
+    command_error: str | None = None
+    """What a local command said as it failed, if nothing has followed."""
     stderr: tuple[Evidence, str] | None = None
     doubt: str | None = None
     """Why its last records leave the verdict uncertain once no driver is there, as a clause."""
@@ -129,7 +131,11 @@ class Facts(Stored, frozen=True):
     """The most attempts at a call, where a driver killed while waiting to retry leaves the bytes of a failure."""
     hides_failures: bool = False
     """A call that fails may leave no record, and then looks like one that was killed."""
+    is_capture: bool = False
+    """It is what a harness printed, which has less than the session that the harness may also have stored."""
     reported_usd: float | None = None
+    reported_through: int | None = None
+    """The last step that `reported_usd` takes in. None is all of them."""
     context_window: int | None = None
     limits: tuple[LimitReading, ...] = ()
     container: Container | None = None

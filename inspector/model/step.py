@@ -3,7 +3,7 @@
 from typing import final
 
 from inspector.model.error import Error
-from inspector.model.events import RunUsage, SideCall
+from inspector.model.events import RunUsage
 from inspector.model.frozen import Stored
 from inspector.model.tail import Tail
 from inspector.model.tokens import Tokens, add_tokens
@@ -11,6 +11,16 @@ from inspector.model.vocabulary import Ending, Framing, StopReason
 
 UNNUMBERED = 0
 """The number of a step that was found at the end of a large file, before the steps above it were counted."""
+
+
+class Aside(Stored, frozen=True):
+    """A call that is no step, such as an advisor's or a compaction's."""
+
+    model: str | None
+    tokens: Tokens
+    usd: float | None
+    at: float | None
+    """The time of its own record, if it has one. That tells it from others, and a fork's copy has the same."""
 
 
 @final
@@ -28,7 +38,7 @@ class Step(Stored, frozen=True):
     """Equal for a call and the copies that forks made of it."""
     is_turn: bool = False
     """The format does not delimit calls, so this step is a whole turn."""
-    side_calls: tuple[SideCall, ...] = ()
+    side_calls: tuple[Aside, ...] = ()
     """The tail's tokens include theirs."""
     signature: int | None = None
     """Equal for steps that made the same tool calls with the same results, or were empty."""
@@ -37,7 +47,12 @@ class Step(Stored, frozen=True):
     after_compaction: bool = False
     damage: str | None = None
     run_usage: tuple[RunUsage, ...] = ()
-    """The tokens of the run that this step ends, where the format has none for each call."""
+    """What the totals of the run that this step ends have beyond the counts of its calls."""
+    seller: str = ""
+    is_totalled: bool = False
+    """A run's totals make up for whatever counts it lacks."""
+    undone: bool = False
+    """The user went back, and on from an earlier point."""
     dated_by_file: bool = False
     no_response: bool = False
     in_flight: bool = False

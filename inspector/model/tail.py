@@ -16,6 +16,8 @@ class Attempt(Stored, frozen=True):
     tokens: Tokens = NO_TOKENS
     usd: float | None = None
     hour_cache_write: int = 0
+    tier: str = ""
+    web_searches: int = 0
 
 
 class Tail(Stored, frozen=True):

@@ -27,6 +27,12 @@ def add_tokens(counts: Iterable[Iterable[int | None]]) -> Tokens:
     return Tokens(*map(_known_sum, zip(*counts, strict=True)))
 
 
+def less(tokens: Tokens, taken: Tokens) -> Tokens:
+    """Subtract, down to nothing."""
+    pairs = zip(tokens, taken, strict=True)
+    return Tokens(*(None if own is None else max(0, own - (other or 0)) for own, other in pairs))
+
+
 def _known_sum(values: Iterable[int | None]) -> int | None:
     known = [value for value in values if value is not None]
     return sum(known) if known else None

@@ -1,7 +1,7 @@
 """A tool call, and how it stands."""
 
 import re
-from enum import StrEnum
+from enum import StrEnum, auto
 
 from inspector.model.frozen import Stored
 
@@ -19,6 +19,11 @@ class ToolState(StrEnum):
     RUNNING = "running"
     QUEUED = "queued"
     HELD = "held"
+
+
+class ToolKind(StrEnum):
+    SHELL = auto()
+    WRITER = auto()
 
 
 NOT_STARTED = (ToolState.NOT_RUN, ToolState.QUEUED, ToolState.HELD, ToolState.DECLINED)
@@ -39,7 +44,9 @@ class Tool(Stored, frozen=True):
     inner: bool = False
     """It was called by the tool before it, not by the model."""
     telling_line: str = ""
-    """The line of its output that best says why it failed."""
+    """The line of its output that best says why it failed, or what it keeps returning."""
+    kind: ToolKind | None = None
+    """What the format says that it is. Otherwise its name tells."""
 
     @property
     def seconds(self) -> float | None:
@@ -51,12 +58,13 @@ class Tool(Stored, frozen=True):
 
     @property
     def is_shell(self) -> bool:
-        return self.name.lower() in _SHELLS
+        return self.kind is ToolKind.SHELL or self.name.lower() in _SHELLS
 
     @property
     def writes(self) -> bool:
         """Whether it is a tool for writing files, or a shell command that only hands a patch to one."""
-        return self.name.lower() in _WRITERS or (self.is_shell and "*** Begin Patch" in self.input)
+        is_a_writer = self.kind is ToolKind.WRITER or self.name.lower() in _WRITERS
+        return is_a_writer or (self.is_shell and "*** Begin Patch" in self.input)
 
     @property
     def brief(self) -> str:

@@ -17,7 +17,9 @@ from inspector.model.events import (
     AwaitsApproval,
     BudgetExhausted,
     CallExpected,
+    Checkpoint,
     ChildReturned,
+    CommandFailed,
     Compaction,
     Content,
     ContextWindow,
@@ -30,6 +32,7 @@ from inspector.model.events import (
     Interrupted,
     Kind,
     LimitReading,
+    Moved,
     NoOutput,
     Note,
     Prompt,
@@ -38,6 +41,8 @@ from inspector.model.events import (
     Response,
     RetryAnnounced,
     Returned,
+    Rewound,
+    RunTotals,
     RunUsage,
     SideCall,
     Titled,
@@ -53,7 +58,7 @@ from inspector.model.events import (
 )
 from inspector.model.facts import Commands, Facts
 from inspector.model.tokens import NO_TOKENS, Tokens, with_cache_added
-from inspector.model.tool import ToolState
+from inspector.model.tool import ToolKind, ToolState
 from inspector.model.vocabulary import Cause, Role
 from inspector.system.probe import Probe
 
@@ -70,7 +75,9 @@ __all__ = [
     "BudgetExhausted",
     "CallExpected",
     "Cause",
+    "Checkpoint",
     "ChildReturned",
+    "CommandFailed",
     "Commands",
     "Compaction",
     "Content",
@@ -91,6 +98,7 @@ __all__ = [
     "LimitReading",
     "Log",
     "Match",
+    "Moved",
     "NoOutput",
     "Note",
     "Probe",
@@ -100,7 +108,9 @@ __all__ = [
     "Response",
     "RetryAnnounced",
     "Returned",
+    "Rewound",
     "Role",
+    "RunTotals",
     "RunUsage",
     "SideCall",
     "TitleRank",
@@ -110,6 +120,7 @@ __all__ = [
     "ToolDenied",
     "ToolEnded",
     "ToolHeld",
+    "ToolKind",
     "ToolState",
     "TurnEnded",
     "TurnStarted",

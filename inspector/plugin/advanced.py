@@ -9,7 +9,7 @@ from inspector.builder.record_place import StepRange
 from inspector.builder.step_text import BlockJoiner
 from inspector.kit.blocks import inside_tag, untagged
 from inspector.kit.driver_finders import PlainFinder, ProgramInFolder
-from inspector.kit.edits import ACTIONS, whole_file
+from inspector.kit.edits import ACTIONS, intended_edits, whole_file
 from inspector.kit.feed import WINDOW, Discovery, Feed, FixedTexts, Place, SingleFeed, StepReader, TextReader
 from inspector.kit.genai_parts import (
     CANCELLED,
@@ -30,6 +30,7 @@ from inspector.model.problem import Problem
 from inspector.model.step import Step
 from inspector.model.stream import BEGIN, END, NOISE, Begin, Finish, StreamEvent
 from inspector.model.tail import Tail
+from inspector.model.tokens import less
 from inspector.model.tool import Tool
 from inspector.model.vocabulary import Framing, StopReason
 from inspector.present import units
@@ -109,7 +110,9 @@ __all__ = [
     "files",
     "first_records",
     "inside_tag",
+    "intended_edits",
     "is_retryable",
+    "less",
     "never",
     "one_line",
     "open_records",

@@ -1,5 +1,6 @@
 """Edits as lines, for the screen, `changes` and `show`."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -21,6 +22,7 @@ _NOT_APPLIED = {
     EditState.NOT_RUN: "never ran",
     EditState.RUNNING: "is under way",
 }
+_UNDONE = "undone, and may have been restored"
 _DIFF_TONES = {"+": Tone.GOOD, "-": Tone.BAD, "@": Tone.ACCENT}
 
 
@@ -41,18 +43,22 @@ def line_counts(edits: Sequence[Edit]) -> list[Span]:
     return [Span(f"+{added}", Tone.GOOD), Span(" "), Span(f"-{removed}", Tone.BAD)]
 
 
+def outcome_of(edit: Edit) -> str:
+    return edit.action if edit.applied else "asked for" if edit.applied is None else "not applied"
+
+
 def edit_heading(edit: Edit) -> list[Span]:
-    moved = f", moved to {one_line(edit.moved_to)}" if edit.moved_to else ""
+    moved = f", moved to {one_line(edit.moved_to)}" if edit.moved_to and edit.applied else ""
     return [
         Span(f"{one_line(edit.path)} ", Tone.STRONG),
         *line_counts([edit]),
-        Span(f" {edit.action}{moved}", Tone.DIM),
+        Span(f" {outcome_of(edit)}{moved}", Tone.BAD if edit.applied is False else Tone.DIM),
     ]
 
 
 def change_heading(change: Change) -> list[Span]:
     glyph = STATES[change.state]
-    step = Span(f" · step {change.seq}", Tone.DIM)
+    step = Span(f" · step {change.seq}{f' · {_UNDONE}' if change.undone else ''}", Tone.DIM)
     if change.state is EditState.OK:
         return [glyph, Span(" "), *edit_heading(change.edit), step]
     said = Span(f": the edit {_NOT_APPLIED[change.state]}", glyph.tone)
@@ -61,28 +67,27 @@ def change_heading(change: Change) -> list[Span]:
 
 def file_lines(changes: Sequence[Change]) -> Iterator[tuple[Change, list[Span]]]:
     """Yield a line for each file that was written and each edit that was not applied, each with its first change."""
-    by_file: dict[str, list[Change]] = defaultdict(list)
+    by_file: dict[tuple[str, bool, str], list[Change]] = defaultdict(list)
     for change in changes:
         if change.state is EditState.OK:
-            by_file[change.edit.path].append(change)
-    counts = {path: line_counts([each.edit for each in own]) for path, own in by_file.items()}
+            by_file[change.folder, change.undone, change.edit.path].append(change)
+    counts = {file: line_counts([each.edit for each in own]) for file, own in by_file.items()}
     counts_width = max(map(width_of, counts.values()), default=0)
-    for path, own in by_file.items():
+    for file, own in by_file.items():
         first, last = own[0].edit, own[-1].edit
         action = last.action if last.action is Action.DELETED else first.action
         moved = f", moved to {one_line(last.moved_to)}" if last.moved_to else ""
         steps = f"step {own[0].seq}" if len(own) == 1 else f"{len(own):,} edits, the last in step {own[-1].seq}"
-        about = Span(f"  {action}{moved} · {steps}", Tone.DIM)
-        yield (
-            own[0],
-            [STATES[EditState.OK], Span(" "), *fit(counts[path], counts_width), Span(f"  {one_line(path)}"), about],
-        )
+        about = Span(f"  {action}{moved} · {steps}{f' · {_UNDONE}' if own[0].undone else ''}", Tone.DIM)
+        glyph = Span("↶", Tone.DIM) if own[0].undone else STATES[EditState.OK]
+        yield own[0], [glyph, Span(" "), *fit(counts[file], counts_width), Span(f"  {one_line(first.path)}"), about]
     yield from ((change, change_heading(change)) for change in changes if change.state is not EditState.OK)
 
 
 def changes_total(changes: Sequence[Change], shell_commands: int) -> list[Span]:
-    edits = [each.edit for each in changes if each.state is EditState.OK]
-    files_written = units.plural(len({edit.path for edit in edits}), "file")
+    applied = [each for each in changes if each.state is EditState.OK]
+    edits = [each.edit for each in applied]
+    files_written = units.plural(len({os.path.join(each.folder, each.edit.path) for each in applied}), "file")
     line = [Span(f"{files_written} changed, "), *line_counts(edits)] if edits else [Span("No tool wrote a file")]
     unknown = f". {units.plural(shell_commands, 'shell command')} ran, and what a command changes is not recorded."
     return [*line, Span(unknown if shell_commands else ".", Tone.DIM)]

@@ -1,6 +1,7 @@
 """The table of errors, for the screen and `errors` alike."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from inspector.model.error import error_brief
 from inspector.present import labels, units
@@ -9,12 +10,13 @@ from inspector.present.spans import Line, Span, Tone, width_of
 from inspector.present.table import Column
 from inspector.present.text import one_line
 from inspector.schema.amounts import moment_of
-from inspector.schema.findings import StepError
+from inspector.schema.findings import FailedTool, StepError
 
 _MARKS = {
     "recovered": Span("✓", Tone.GOOD),
     "retrying": Span("●", Tone.WARN),
     "resumed": Span("✗", Tone.DIM),
+    "undone": Span("↶", Tone.DIM),
     "failed": Span("✗", Tone.BAD),
 }
 
@@ -42,16 +44,41 @@ def error_cells(error: StepError, now: float) -> list[Line]:
 
 
 def error_columns(rows: Sequence[Sequence[Line]]) -> tuple[Column, ...]:
-    def widest(column: int, least: int) -> int:
-        return max((least, *(width_of(row[column]) for row in rows)))
-
+    widest = partial(_widest, rows)
     return (
         Column("At", widest(0, 2), spare=1),
         Column("Project", min(24, widest(1, 7)), spare=3, least=10),
-        Column("Conversation", min(60, widest(2, 12)), least=20),
+        Column("Conversation", min(60, widest(2, 12)), least=14),
         Column("Task path", widest(3, 9), spare=5),
         Column("Step", widest(4, 4), spare=2),
         Column("Try", 3, right=True, spare=4),
         Column("Outcome", 11),
-        Column("Error", 24),
+        Column("Error", 34),
     )
+
+
+def tool_cells(failed: FailedTool, now: float) -> list[Line]:
+    return [
+        [Span(units.short_time(moment_of(failed.at), now), Tone.DIM)],
+        [Span(labels.project_name(failed.project), Tone.ACCENT)],
+        [Span(one_line(labels.on_host(failed.full_name, failed.host), 120))],
+        [Span(f"{failed.step:03}")],
+        [Span(one_line(failed.tool, 60))],
+        [*((labels.UNDONE, Span(" ")) if failed.undone else ()), Span(one_line(failed.message, 280))],
+    ]
+
+
+def tool_columns(rows: Sequence[Sequence[Line]]) -> tuple[Column, ...]:
+    widest = partial(_widest, rows)
+    return (
+        Column("At", widest(0, 2), spare=1),
+        Column("Project", min(24, widest(1, 7)), spare=3, least=10),
+        Column("Conversation", min(60, widest(2, 12)), least=14),
+        Column("Step", widest(3, 4)),
+        Column("Tool", min(20, widest(4, 4))),
+        Column("What it said", 34),
+    )
+
+
+def _widest(rows: Sequence[Sequence[Line]], column: int, least: int) -> int:
+    return max((least, *(width_of(row[column]) for row in rows)))

@@ -9,6 +9,7 @@ from inspector.model.detail import Result
 from inspector.model.facts import Evidence
 from inspector.model.judged.standing import Standing
 from inspector.model.step import Step
+from inspector.model.tail import Tail
 from inspector.model.tool import Tool, ToolState
 from inspector.model.vocabulary import Cause, Ending, Framing, Verdict
 from inspector.present import units
@@ -50,6 +51,7 @@ _SPELLED_OUT = {
     ToolState.NOT_RUN: "never ran",
 }
 _HEADING, _BOLD = re.compile("^#+ "), re.compile(r"(?<![\w/])\*\*(\w[^*]*)\*\*(?![\w/])")
+UNDONE = Span("↶ undone", Tone.DIM)
 DASH = [Span(units.UNKNOWN, Tone.DIM)]
 
 
@@ -113,6 +115,12 @@ def gist(answer: str) -> str:
     return _BOLD.sub(r"\1", _HEADING.sub("", one_line(answer)))
 
 
+def _turn_activity(tail: Tail) -> str:
+    failed = sum(tool.state in (ToolState.FAILED, ToolState.DECLINED) for tool in tail.tools)
+    mark = tool_mark(ToolState.FAILED).text
+    return f"{mark} {units.plural(failed, 'tool')} failed · {gist(tail.text)}" if failed else gist(tail.text)
+
+
 def activity(step: Step) -> str:
     """Say in a line what a step's error is, or else what it did."""
     tail, damage = step.tail, step.damage and f"! {one_line(step.damage)}"
@@ -123,7 +131,7 @@ def activity(step: Step) -> str:
     elif tail.tools and not (step.is_turn and tail.text):
         doing = _tools_activity(tail.tools)
     elif tail.text:
-        doing = gist(tail.text)
+        doing = _turn_activity(tail)
     elif step.in_flight:
         doing = "thinking" if tail.thinking else "awaiting the answer"
     else:
@@ -157,7 +165,7 @@ def step_trouble(step: Step) -> str | None:
 
 def is_problem(step: Step) -> bool:
     lost = any(tool.state in (ToolState.UNANSWERED, ToolState.FAILED, ToolState.DECLINED) for tool in step.tail.tools)
-    return bool(lost or step.damage or step.tail.last_error or step_trouble(step))
+    return not step.undone and bool(lost or step.damage or step.tail.last_error or step_trouble(step))
 
 
 def tool_state(tool: Tool, result: Result | None) -> ToolState:

@@ -56,6 +56,8 @@ def message_of(run: Assessment, now: float) -> str:
     message, mail = _sentence(run, now), run.facts.last_turn.undelivered
     if mail and run.cause not in (Cause.UNDELIVERED_MAIL, Cause.STARTING):
         message += f" Its inbox holds {units.plural(mail.waiting, 'undelivered message')}."
+    if failure := run.facts.last_turn.command_error:
+        message += f" Then a local command failed: {_quote(failure, 400)}."
     if run.doubts:
         return f"Probably {message[0].lower()}{message[1:]} Not certain, because {', and '.join(run.doubts)}."
     return message
@@ -75,6 +77,8 @@ def _sentence(run: Assessment, now: float) -> str:
         return "Finished with its output." if facts.container.has_output else "Cut off before it had its output."
     if newest is None and run.cause is Cause.BUDGET:
         return "Out of budget before its first model call."
+    if newest is None and run.digest.step_count:
+        return "Ended with every turn undone."
     if newest is None or run.verdict is Verdict.EMPTY:
         said = turn.empty_reason or (turn.stderr and turn.stderr[1])
         return f"Ended with no model output: {_quote(said, 400)}." if said else "Ended without making a model call."

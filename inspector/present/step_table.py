@@ -50,6 +50,7 @@ def public_step(step: Step, prices: Prices, detail: Detail | None = None) -> pub
         text=detail and "\n\n".join(block.text for block in blocks if block.kind is Kind.TEXT),
         brief=labels.activity(step),
         reply="tool_call" if step.wants_next_step else "answer" if tail.text else "no_text",
+        undone=step.undone,
     )
 
 
@@ -90,7 +91,7 @@ def step_cells(step: public.Step, now: float, of: Row | None = None) -> list[Lin
         seconds = int(max(0.0, now - started_at))
     framing = f"{glyph.text} {words(step.framing)}{'?' if newest_of and not newest_of.state_certain else ''}"
     started = f"{'~' if step.dated_by_file else ''}{units.time_of_day(started_at)}"
-    return [
+    cells: list[Line] = [
         [Span(f"{step.seq:03}")],
         DASH if started_at is None else [Span(started, Tone.DIM)],
         [Span(_attempts(step), Tone.WARN if step.attempts + step.attempt_open > 1 else Tone.PLAIN)],
@@ -101,6 +102,10 @@ def step_cells(step: public.Step, now: float, of: Row | None = None) -> list[Lin
         DASH if seconds is None else [Span(units.duration(seconds))],
         _activity(step),
     ]
+    if step.undone:
+        cells = [[Span(span.text, Tone.DIM) for span in cell] for cell in cells]
+        cells[-1] = [labels.UNDONE, Span(" "), *cells[-1]]
+    return cells
 
 
 def _has_tool(step: public.Step, state: ToolState) -> bool:

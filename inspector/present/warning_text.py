@@ -27,7 +27,8 @@ def _loop(sign: Sign, digest: Digest, now: float) -> str:
     if not sign.subjects:
         return f"{sign.count:,} steps in a row were empty."
     ended = "failed" if sign.failed else "ended"
-    return f"{_call(sign)} ran {sign.count:,} times in a row, and {ended} the same way each time."
+    said = f": “{one_line(sign.subjects[1], 160)}”" if sign.subjects[1] else ""
+    return f"{_call(sign)} ran {sign.count:,} times in a row, and {ended} the same way each time{said}."
 
 
 def _tools_denied(sign: Sign, digest: Digest, now: float) -> str:

@@ -8,6 +8,8 @@ from inspector.model.problem import InspectError
 from inspector.present.text import one_line
 from inspector.system import files
 
+_SEARCHES = "web_search"
+_KEYS = (*PRICE_NAMES, _SEARCHES)
 _EXAMPLE = '{"my-model": {"input": 3, "output": 15}}'
 
 
@@ -26,7 +28,10 @@ def read_prices(path: str) -> dict[str, Sequence[PricePeriod]]:
             raise InspectError(f"{path}: the entry '{one_line(model, 80)}' {fault}")
     return {
         model.lower(): (
-            PricePeriod(tiers_of([[(0, float(entry[key]))] if key in entry else [] for key in PRICE_NAMES])),
+            PricePeriod(
+                tiers_of([[(0, float(entry[key]))] if key in entry else [] for key in PRICE_NAMES]),
+                web_search=entry.get(_SEARCHES),
+            ),
         )
         for model, entry in document.items()
     }
@@ -36,8 +41,8 @@ def _fault_in(entry: object) -> str | None:
     if type(entry) is not dict:
         return f"is not an object of dollars for a million tokens, as in {_EXAMPLE}"
     for key, value in entry.items():
-        if key not in PRICE_NAMES:
-            return f"has the unknown key '{one_line(key, 40)}'. The keys are {', '.join(PRICE_NAMES)}"
+        if key not in _KEYS:
+            return f"has the unknown key '{one_line(key, 40)}'. The keys are {', '.join(_KEYS)}"
         if type(value) not in (int, float) or not 0 <= value < 1e9:
             return f"has {one_line(json.dumps(value), 40)} for '{key}', which must be a number from 0 up"
     return next((f"lacks '{key}'" for key in ("input", "output") if key not in entry), None)

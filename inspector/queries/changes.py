@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from inspector.kit.edits import with_edits
 from inspector.model.detail import Detail
-from inspector.model.edit import Change, EditState
+from inspector.model.edit import Change, Edit, EditState
 from inspector.model.step import Step
 from inspector.model.tool import NOT_STARTED, ToolState
 from inspector.queries.history import History
 from inspector.queries.opened import Opened
+from inspector.queries.shares import own_steps, shares_of
 from inspector.reading.details import StepId, read_details
 from inspector.reading.tracked import Tracked
 from inspector.schema import findings
@@ -33,6 +34,9 @@ class Changes(NamedTuple):
 
 
 def changes_of(history: History, conversations: Sequence[Opened]) -> Changes:
+    """Take the steps that the filter wants. An edit that several files record comes once."""
+    shares = shares_of(history.read(), history.filter)
+    conversations = [each._replace(steps=own_steps(each.steps, shares[each.key])) for each in conversations]
     found: dict[tuple[str, int], list[Change]] = {}
     for tracked, own in history.by_feed(conversations).items():
         wanted = [(each, step) for each in own for step in writing_steps(each)]
@@ -66,19 +70,28 @@ def shell_commands_in(conversations: Iterable[Opened]) -> int:
 
 
 def changes_in(conversation: Opened, step: Step, detail: Detail) -> list[Change]:
-    results, folder = dict(with_edits(step, detail).results), f"{conversation.row.project.rstrip('/')}/"
+    results, folder = dict(with_edits(step, detail).results), conversation.facts.folder or conversation.row.project
+    inside = f"{folder.rstrip('/')}/"
     return [
         Change(
             conversation.key,
             step.seq,
             tool.ended_at or tool.started_at or step.ended_at or step.started_at,
-            replace(edit, path=edit.path.removeprefix(folder), moved_to=edit.moved_to.removeprefix(folder)),
-            _STATES[results[tool.id].state or tool.state],
+            replace(edit, path=edit.path.removeprefix(inside), moved_to=edit.moved_to.removeprefix(inside)),
+            _state_of(edit, results[tool.id].state or tool.state),
+            folder,
+            step.undone,
         )
         for tool in step.tail.tools
         if tool.writes
         for edit in results[tool.id].edits
     ]
+
+
+def _state_of(edit: Edit, tool: ToolState) -> EditState:
+    if edit.applied:
+        return EditState.OK
+    return EditState.FAILED if _STATES[tool] is EditState.OK else _STATES[tool]
 
 
 def public_change(conversation: Row, change: Change) -> findings.Change:
@@ -95,4 +108,6 @@ def public_change(conversation: Row, change: Change) -> findings.Change:
         removed=edit.removed,
         diff=edit.diff,
         moved_to=edit.moved_to or None,
+        folder=change.folder,
+        undone=change.undone,
     )

@@ -1,40 +1,78 @@
 """Every error in some conversations, recovered ones too."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from inspector.model.digest import Call
 from inspector.model.error import Error
 from inspector.model.judged.assessment import Assessment
 from inspector.model.vocabulary import Framing
 from inspector.queries.filter import EVERYTHING, Filter
-from inspector.queries.portions import portions_of
+from inspector.queries.portions import credit, in_order_of_credit, is_call_wanted
+from inspector.rules.tally import batches_as_seen, calls_in, identities_in
 from inspector.schema.amounts import time_of
-from inspector.schema.findings import StepError
+from inspector.schema.findings import Errors, FailedTool, StepError
 from inspector.system.json_values import dump, parse
 
 _SHARED_KEYS = ("type", "conversation", "task_path", "error")
 
 
-def errors_in(runs: Iterable[Assessment], filter: Filter = EVERYTHING) -> Iterator[StepError]:
-    """Yield them in the conversations' order. The error of a call that a fork copied comes once."""
-    runs = list(runs)
+def errors_in(runs: Sequence[Assessment], filter: Filter = EVERYTHING) -> Iterator[StepError]:
+    """Yield them in the conversations' order. One that several files hold comes once."""
     by_run: dict[str, list[StepError]] = {each.key: list(_own_errors(each)) for each in runs}
-    has_errors = [each for each in runs if any(batch.tally.errors for batch in each.digest.batches)]
-    for portion in portions_of(has_errors, filter)[0]:
-        run = portion.run
-        for call in portion.calls if portion.tally.errors and not run.facts.own_errors else ():
-            for attempt, error in call.errors:
-                by_run[run.key].append(
-                    StepError(
-                        **_about(run, error, error.at or call.at),
-                        step=call.seq,
-                        attempt=attempt,
-                        recovered=call.framing is Framing.COMPLETE,
-                        resumed=run.newest is not None and call.seq != run.newest.seq,
-                        retrying=call.framing is Framing.IN_FLIGHT,
-                    )
-                )
+    seen: set[tuple[int, int, str]] = set()
+    for run, call, identity in _calls_with_errors([each for each in runs if not each.facts.own_errors], filter):
+        # A capture may have errors of which its session has no record, so a call's copies are compared by error.
+        news = [each for each in call.errors if (identity, each[0], each[1].brief) not in seen]
+        seen.update((identity, attempt, error.brief) for attempt, error in news)
+        by_run[run.key] += (
+            StepError(
+                **_about(run, error, error.at or call.at),
+                step=call.seq,
+                attempt=attempt,
+                recovered=call.framing is Framing.COMPLETE,
+                resumed=run.newest is None or call.seq != run.newest.seq,
+                retrying=call.framing is Framing.IN_FLIGHT,
+                undone=call.undone,
+            )
+            for attempt, error in news
+        )
     return (error for own in by_run.values() for error in own)
+
+
+def error_report(runs: Sequence[Assessment], filter: Filter, *, with_tools: bool) -> Errors:
+    portions = [each for each in credit(runs, filter).portions if each.tally.failed_tools]
+    order = {each.key: at for at, each in enumerate(runs)}
+    tools = (
+        FailedTool(
+            conversation=each.run.id,
+            project=each.run.project,
+            at=time_of(tool.ended_at or call.at or each.run.last_active),
+            path=each.run.facts.path,
+            full_name=each.run.lineage.full_name,
+            step=call.seq,
+            tool=tool.name,
+            message=tool.failure,
+            undone=call.undone,
+        )
+        for each in sorted(portions, key=lambda each: order[each.run.key])
+        for call in each.calls
+        for tool in call.tools
+        if tool.failure is not None
+    )
+    return Errors(
+        errors=tuple(errors_in(runs, filter)),
+        failed_tools=sum(each.tally.failed_tools for each in portions),
+        tools=tuple(tools) if with_tools else None,
+    )
+
+
+def _calls_with_errors(runs: Sequence[Assessment], filter: Filter) -> Iterator[tuple[Assessment, Call, int]]:
+    for run in in_order_of_credit(runs):
+        for batch in batches_as_seen(run.digest, run.newest):
+            for call, identity in zip(calls_in(batch), identities_in(batch), strict=True) if batch.tally.errors else ():
+                if call.errors and identity not in filter.counted_elsewhere and is_call_wanted(call, run, filter):
+                    yield run, call, identity
 
 
 def as_recorded(error: Error) -> dict[str, Any]:

@@ -49,6 +49,8 @@ class Filter(NamedTuple):
     attention: bool = False
     words: str = ""
     """Each of these must be somewhere in the conversation's row, so only a `Row` can pass."""
+    counted_elsewhere: frozenset[int] = frozenset()
+    """The identities of the calls and conversations that another machine holds too, and counts."""
 
     def select(self, conversations: Sequence[_S]) -> Sequence[_S]:
         """Return those that pass. An ancestor of one of them is not left out for its time alone."""
@@ -56,7 +58,7 @@ class Filter(NamedTuple):
             conversations = with_descendants(conversations, self.keys)
         if self.period != ALWAYS:
             conversations = with_ancestors(conversations, self.passes)
-        if self._replace(keys=(), period=ALWAYS) == EVERYTHING:
+        if self._replace(keys=(), period=ALWAYS, counted_elsewhere=frozenset()) == EVERYTHING:
             return conversations
         return [each for each in conversations if self._passes_at_any_time(each)]
 

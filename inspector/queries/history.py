@@ -1,7 +1,7 @@
 """The conversations under some places, judged as of now. Every query starts from here."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
@@ -21,7 +21,7 @@ from inspector.reading.tracked import Steps, Tracked
 from inspector.rules.cost import no_prices
 from inspector.rules.exit_code import exit_code
 from inspector.rules.judge import Family, arrange, judge
-from inspector.rules.short_ids import short_ids
+from inspector.rules.short_ids import file_mark, short_ids
 from inspector.rules.verdict import STALLED_AFTER
 from inspector.schema.row import Row
 
@@ -69,6 +69,7 @@ class History:
         self._sources: Sequence[_Source] = ()
         self._source_of: dict[str, _Source] = {}
         self._short_ids: Mapping[str, str] = {}
+        self._uses_of_ids: Counter[str] = Counter()
         self._has_short_ids = False
         self._rows: dict[str, tuple[Assessment, Row]] = {}
 
@@ -129,7 +130,7 @@ class History:
 
     def row(self, run: Assessment) -> Row:
         """Put one of the conversations that were last judged into words."""
-        key, short_id = run.key, self._short_id(run.id)
+        key, short_id = run.key, self._short_id(run)
         known = self._rows.get(key)
         if known is None or known[0] is not run or known[1].short_id != short_id:
             row = row_of(run, short_id, self.now)
@@ -141,7 +142,11 @@ class History:
         source = self._source(run.key)
         feed, steps = source.tracked.feed, (source.steps or {}).get(run.id, ())
         if steps and run.newest:
-            steps = () if run.newest.seq == UNNUMBERED else (*steps[:-1], run.newest)
+            steps = (
+                ()
+                if run.newest.seq == UNNUMBERED
+                else tuple([run.newest if each.seq == run.newest.seq else each for each in steps])
+            )
         is_meant = feed.key not in self.inspection.named_twice
         return Opened(self.row(run), run.facts, steps, feed.pointed_at if is_meant else None)
 
@@ -165,15 +170,15 @@ class History:
                     self._source_of[key_of(each.digest.facts.path, each.digest.facts.id)] = source
         return self._source_of[key]
 
-    def _short_id(self, own: str) -> str:
+    def _short_id(self, run: Assessment) -> str:
         """Each is unique even among the conversations that were not chosen."""
         if not self._has_short_ids:
-            ids = {each.id for each in self.everything}
-            if ids != self._short_ids.keys():
+            ids = self._uses_of_ids = Counter([each.id for each in self.everything])
+            if ids.keys() != self._short_ids.keys():
                 self._short_ids = short_ids(ids)
                 self._rows = {each.key: self._rows[each.key] for each in self.everything if each.key in self._rows}
             self._has_short_ids = True
-        return self._short_ids[own]
+        return self._short_ids[run.id] + (file_mark(run.facts.path) if self._uses_of_ids[run.id] > 1 else "")
 
 
 def _lifetime_of(family: Sequence[Assessment]) -> float:

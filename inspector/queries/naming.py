@@ -1,5 +1,6 @@
 """Finds the conversation or the step that the operator has named, or says what there is to choose from."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import groupby
@@ -7,14 +8,17 @@ from itertools import groupby
 from inspector.model.judged.assessment import Assessment
 from inspector.model.problem import InspectError, NothingFoundError
 from inspector.model.step import Step
-from inspector.rules.short_ids import SHORTEST
+from inspector.rules.short_ids import SHORTEST, file_mark
 
 _LISTED = 20
 
 
 def find(conversations: Sequence[Assessment], wanted: str) -> Assessment:
-    """Find one by its id or name, by a unique prefix of either, or by the end of its id."""
-    folded = wanted.casefold()
+    """Find one by its id or name, by a unique prefix of either, or by the end of its id, or by its file."""
+    start, _, mark = wanted.rpartition("@")
+    if marked := [each for each in conversations if start and file_mark(each.facts.path) == f"@{mark}"]:
+        conversations, wanted = marked, start
+    folded, path = wanted.casefold(), os.path.realpath(wanted)
     tests: tuple[Callable[[Assessment], bool], ...] = (
         lambda each: each.id == wanted,
         lambda each: each.label == wanted,
@@ -22,6 +26,7 @@ def find(conversations: Sequence[Assessment], wanted: str) -> Assessment:
         lambda each: len(wanted) >= SHORTEST and each.id.startswith(wanted),
         lambda each: each.id.startswith(wanted) or each.label.casefold().startswith(folded),
         lambda each: len(wanted) >= SHORTEST and each.id.endswith(wanted),
+        lambda each: each.facts.path == path and not each.facts.in_parents_file,
     )
     for test in tests:
         matches = [each for each in conversations if test(each)]
@@ -39,7 +44,9 @@ def find(conversations: Sequence[Assessment], wanted: str) -> Assessment:
 def choices(conversations: Sequence[Assessment]) -> str:
     uses = Counter(each.id for each in conversations)
     lines = [
-        f"{each.id}  {each.name or each.facts.alias}" + (f"  in {each.facts.path}" if uses[each.id] > 1 else "")
+        f"{each.id}{file_mark(each.facts.path)}  {each.name or each.facts.alias}  in {each.facts.path}"
+        if uses[each.id] > 1
+        else f"{each.id}  {each.name or each.facts.alias}"
         for each in conversations[:_LISTED]
     ]
     if len(conversations) > _LISTED:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from inspector.model.facts import Facts
 from inspector.model.step import Step
+from inspector.rules.turns import standing
 from inspector.schema.row import Row
 
 
@@ -23,6 +24,11 @@ class Opened(NamedTuple):
     def is_whole(self) -> bool:
         """False while the screen is still reading its steps."""
         return len(self.steps) == self.row.step_count
+
+    @property
+    def standing(self) -> tuple[Step, ...]:
+        """The steps that were not undone."""
+        return standing(self.steps)
 
     def has_same_steps(self, other: "Opened | None") -> bool:
         """Say whether no reading has come between the two. Each reading makes new facts."""

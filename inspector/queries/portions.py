@@ -1,13 +1,14 @@
 """Picks out the calls that a total is made of, a batch at a time wherever a whole batch is wanted."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from inspector.model.digest import Batch, Call, Tally
 from inspector.model.frozen import Frozen
 from inspector.model.judged.assessment import Assessment
 from inspector.model.vocabulary import Framing
 from inspector.queries.filter import ALWAYS, Filter
-from inspector.rules.tally import batches_as_seen, calls_in, identities_in, tally_of
+from inspector.rules.tally import batches_as_seen, calls_in, identities_in, identity_of_run, tally_of
 
 GroupKey = Callable[[Assessment, float | None, str | None], Hashable]
 """Given a conversation, and a call's time and model, names its group. Calls between two of one group are in it too."""
@@ -30,28 +31,79 @@ class Portion(Frozen, frozen=True):
         return Portion(self.run, self.family, tally_of(calls), calls)
 
 
-def portions_of(runs: Iterable[Assessment], filter: Filter) -> tuple[list[Portion], int]:
-    """Return the wanted calls, each credited to the first conversation that has it, and the number of copies."""
-    portions, copies = [], 0
-    seen: set[int] = set()
-    family_of: dict[str | None, str] = {}
-    is_choosy = filter.period != ALWAYS or bool(filter.models)
+class Credit(NamedTuple):
+    """The wanted calls, each credited to one conversation."""
+
+    portions: list[Portion]
+    copies: dict[str, list[int]]
+    """By conversation, the numbers of the wanted steps that count in another."""
+    doubles: set[str]
+    """The conversations that are only a second record of one."""
+
+
+def credit(runs: Sequence[Assessment], filter: Filter) -> Credit:
+    """A call belongs to the oldest conversation that has it, and to a stored session before a capture."""
+    found, seen = Credit([], {}, set()), set(filter.counted_elsewhere)
+    top_of: dict[str | None, Assessment] = {}
     for run in runs:
-        family = family_of[run.key] = family_of.get(run.parent_key, run.key)
-        for batch in batches_as_seen(run.digest, run.newest):
-            whole = Portion(run, family, batch.tally, batch)
-            is_wanted = _is_all_wanted(whole, filter) if is_choosy else True
-            if is_wanted is False:
+        top_of[run.key] = top_of.get(run.parent_key, run)
+    stored_models = _models_of_stored_sessions(runs, top_of)
+    met: set[tuple[str, str]] = set()
+    for run in in_order_of_credit(runs):
+        top, count = top_of[run.key], len(found.portions)
+        stored = stored_models.get((top.source, top.id)) if top.facts.is_capture else None
+        _credit_run(run, top.key, filter, stored, seen, found)
+        if run.key in found.copies and not any(each.tally.steps for each in found.portions[count:]):
+            is_known = (run.source, run.id) in met or identity_of_run(run.facts) in filter.counted_elsewhere
+            found.doubles.update((run.key,) if is_known or stored is not None else ())
+        met.add((run.source, run.id))
+    return found
+
+
+def in_order_of_credit(runs: Iterable[Assessment]) -> list[Assessment]:
+    return sorted(runs, key=lambda each: (each.facts.is_capture, each.facts.born, each.last_active or 0.0))
+
+
+def _models_of_stored_sessions(
+    runs: Sequence[Assessment], top_of: Mapping[str | None, Assessment]
+) -> dict[tuple[str, str], set[str]]:
+    """For each session of which there is also a capture, return the models that it and its children called."""
+    captured = {(each.source, each.id) for each in runs if each.facts.is_capture}
+    models: dict[tuple[str, str], set[str]] = {}
+    for run in runs if captured else ():
+        top = top_of[run.key]
+        if not top.facts.is_capture and (top.source, top.id) in captured and run.digest.step_count:
+            models.setdefault((top.source, top.id), set()).update(run.digest.models)
+    return models
+
+
+def _credit_run(
+    run: Assessment, family: str, filter: Filter, stored: set[str] | None, seen: set[int], found: Credit
+) -> None:
+    """With `stored`, it is a capture of a session, and adds only what it has of models that the session lacks."""
+    is_choosy = filter.period != ALWAYS or bool(filter.models)
+    for batch in batches_as_seen(run.digest, run.newest):
+        whole = Portion(run, family, batch.tally, batch)
+        is_wanted = _is_all_wanted(whole, filter) if is_choosy else True
+        if is_wanted is False:
+            continue
+        identities = identities_in(batch)
+        if is_wanted and stored is None and _are_all_new(identities, seen):
+            found.portions.append(whole)
+            continue
+        kept, known_models = [], stored or set()
+        for call, identity in zip(whole.calls, identities, strict=True):
+            if not is_call_wanted(call, run, filter):
                 continue
-            identities = identities_in(batch)
-            if is_wanted and _are_all_new(identities, seen):
-                portions.append(whole)
-                continue
-            wanted = [pair for pair in zip(whole.calls, identities, strict=True) if _is_wanted(pair[0], run, filter)]
-            if kept := [call for call, identity in wanted if _are_all_new((identity,), seen)]:
-                portions.append(whole.only(kept))
-            copies += len(wanted) - len(kept)
-    return portions, copies
+            is_in_a_total = not call.is_step and (stored is not None or call.charges[0].is_totalled)
+            is_known = (is_in_a_total and call.model in known_models) or (call.is_step and stored is not None)
+            if not is_known and _are_all_new((identity,), seen):
+                kept.append(call)
+            elif call.is_step:
+                found.copies.setdefault(run.key, []).append(call.seq)
+                known_models = known_models | {call.model or ""}
+        if kept:
+            found.portions.append(whole.only(kept))
 
 
 def grouped(portions: Iterable[Portion], key_of: GroupKey) -> Iterator[tuple[Hashable, Portion]]:
@@ -69,13 +121,9 @@ def grouped(portions: Iterable[Portion], key_of: GroupKey) -> Iterator[tuple[Has
 
 
 def _are_all_new(identities: Sequence[int], seen: set[int]) -> bool:
-    """If they are, they have been seen from now on. A call with no identity is always new."""
+    """If they are, they have been seen from now on."""
     own = set(identities)
-    repeats = len(identities) - len(own)
-    if 0 in own:
-        own.remove(0)
-        repeats -= identities.count(0) - 1
-    if repeats or not seen.isdisjoint(own):
+    if len(own) < len(identities) or not seen.isdisjoint(own):
         return False
     seen |= own
     return True
@@ -98,5 +146,11 @@ def _is_all_wanted(portion: Portion, filter: Filter) -> bool | None:
     return (all(map(period.holds, times)) and all(models)) or None
 
 
-def _is_wanted(call: Call, run: Assessment, filter: Filter) -> bool:
+def is_call_wanted(call: Call, run: Assessment, filter: Filter) -> bool:
     return filter.wants_call(call.at or run.last_active or 0.0, call.model, in_flight=call.framing is Framing.IN_FLIGHT)
+
+
+def identities_of(runs: Sequence[Assessment]) -> list[int]:
+    """Return the numbers by which another machine recognises its copies of these conversations and their calls."""
+    calls = (identity for run in runs for batch in run.digest.batches for identity in identities_in(batch))
+    return [*calls, *(identity_of_run(each.facts) for each in runs)]

@@ -65,7 +65,7 @@ def gather(history: History, chosen: Sequence[Opened]) -> list[PostMortem]:
             details[whose][seq] = detail
         for each in own:
             run, found = runs[each.key], details[each.row.id]
-            prompts = list(_prompts(each.steps, found))
+            prompts = list(_prompts(each.standing, found))
             reports[each.key] = PostMortem(
                 each,
                 timeline_of(each.steps, list(map(history.row, children[each.key])), history.now),
@@ -78,11 +78,11 @@ def gather(history: History, chosen: Sequence[Opened]) -> list[PostMortem]:
                 list(errors_in((run,))),
                 totals_of((run,), EVERYTHING, history.prices).waste,
                 history.prices,
-                last_words=_last_words(each.steps, found),
+                last_words=_last_words(each.standing, found),
                 logs=_logs(each, found),
                 first_prompt=prompts[0] if prompts else None,
                 latest_prompt=prompts[-1] if prompts else None,
-                failed_tool=_failed_tool(each.steps, found),
+                failed_tool=_failed_tool(each.standing, found),
             )
     return [reports[each.key] for each in chosen]
 
@@ -90,10 +90,11 @@ def gather(history: History, chosen: Sequence[Opened]) -> list[PostMortem]:
 def _quoted_steps(conversations: Iterable[Opened]) -> Iterator[tuple[StepId, bool]]:
     """Yield the steps that must be read in full, each with whether its inputs are wanted. Those come last."""
     for each in conversations:
-        failed = _last_failure(each.steps)
-        quoted = (*writing_steps(each), *each.steps[-1:], _last_speaking(each.steps), failed and failed[0])
+        steps = each.standing
+        failed = _last_failure(steps)
+        quoted = (*writing_steps(each), *each.steps[-1:], _last_speaking(steps), failed and failed[0])
         yield from (((each.row.id, step.seq), False) for step in quoted if step)
-        yield from (((each.row.id, step.seq), True) for step in _outer_turn_starts(each.steps))
+        yield from (((each.row.id, step.seq), True) for step in _outer_turn_starts(steps))
 
 
 def _outer_turn_starts(steps: Sequence[Step]) -> list[Step]:

@@ -18,6 +18,7 @@ from inspector.reading.tracked import Tracked
 from inspector.rules.judge import judge_all
 from inspector.schema.amounts import time_of
 from inspector.schema.findings import Match
+from inspector.system import files
 from inspector.system.json_values import dump, parse, text
 
 _LONGEST_LINE = 1000
@@ -54,7 +55,14 @@ def search_feed(
 
 
 def may_match(feed: Feed, pattern: Pattern) -> bool:
-    return not feed.whole_texts_in or any(map(pattern.may_be_in, feed.whole_texts_in))
+    if not feed.whole_texts_in or any(map(pattern.may_be_in, feed.whole_texts_in)):
+        return True
+    names = files.names_in(feed.stored_texts) if feed.stored_texts else ()
+    return any(pattern.occurs_in(_plain(files.stored_text(f"{feed.stored_texts}/{name}"))) for name in names)
+
+
+def _plain(said: str) -> str:
+    return (uncoloured(said) if "\x1b" in said else said).replace("\r\n", "\n")
 
 
 def _candidates(feeds: Sequence[Tracked], pattern: Pattern, may_fork: bool) -> Iterator[Tracked]:
@@ -79,8 +87,7 @@ def _conversations_in(tracked: Tracked, history: History) -> Sequence[Assessment
 
 def _matches_in(run: Assessment, step: Step, detail: Detail, at: float | None, pattern: Pattern) -> Iterator[Match]:
     for where, said in _texts(step, detail):
-        plain = (uncoloured(said) if "\x1b" in said else said).replace("\r\n", "\n")
-        if pattern.occurs_in(plain):
+        if pattern.occurs_in(plain := _plain(said)):
             for line in _matching_lines(pattern, plain):
                 yield Match(
                     conversation=run.id,

@@ -81,4 +81,5 @@ def _entry(entry: Entry) -> shown.TranscriptEntry:
         text=entry.text,
         tool_id=entry.tool_id or None,
         edits=tuple(edits),
+        undone=entry.undone,
     )

@@ -14,7 +14,7 @@ from inspector.model.tokens import add_tokens
 from inspector.model.vocabulary import STOP_REASON_KEYS, Framing, Verdict
 from inspector.present.text import one_line
 from inspector.queries.filter import ALWAYS, Filter
-from inspector.queries.portions import GroupKey, Portion, grouped, portions_of
+from inspector.queries.portions import GroupKey, Portion, credit, grouped
 from inspector.rules.cost import add_costs, cost_of, cost_of_tally
 from inspector.rules.time_spent import busy_time
 from inspector.schema.amounts import Limit, Tokens, limit_of
@@ -40,12 +40,12 @@ GROUPINGS: Mapping[str, GroupKey] = {
 
 def totals_of(runs: Sequence[Assessment], filter: Filter, prices: Prices, by: str | None = None) -> Totals:
     """Add up the conversations that `filter` has selected. Its period and its models also choose among their calls."""
-    portions, copies = portions_of(runs, filter)
+    portions, copies, doubles = credit(runs, filter)
     present = runs if filter.period == ALWAYS else [each for each in runs if filter.period.overlaps(each)]
     skipped = added(dict(each.facts.skipped) for each in runs if each.facts.skipped)
     return replace(
-        _add_up(present, portions, prices),
-        copied_steps=copies,
+        _add_up([each for each in present if each.key not in doubles] if doubles else present, portions, prices),
+        copied_steps=sum(map(len, copies.values())),
         limits=_latest_limits(present),
         skipped_records=sum(skipped.values()),
         skipped_kinds=skipped,
@@ -83,7 +83,7 @@ def _add_up(
         retries=sum([each.retries for each in tallies]),
         attempts_exact=all(each.attempts_exact for each in tallies),
         tokens=tokens,
-        cost=add_costs([_cost(each, prices) for each in portions]),
+        cost=add_costs([portion_cost(each, prices) for each in portions]),
         waste=waste_in([call for each in portions if each.tally.has_waste for call in each.calls], prices),
         cached_share=cached_share(tokens),
         seconds=time_spent(_family_times(portions)),
@@ -106,8 +106,8 @@ def added(counts: Iterable[Mapping[_Word, int]]) -> dict[_Word, int]:
     return total
 
 
-def _cost(portion: Portion, prices: Prices) -> Cost:
-    if portion.tally.steps == portion.run.digest.step_count:
+def portion_cost(portion: Portion, prices: Prices) -> Cost:
+    if type(portion.source) is not list and len(portion.run.digest.batches) == 1:
         return portion.run.cost
     return cost_of_tally(portion.tally, prices) or cost_of([call.charges for call in portion.calls], prices)
 
@@ -124,9 +124,7 @@ def waste_in(calls: Sequence[Call], prices: Prices) -> Waste:
     def wasted(own: Sequence[Call], count: int, *, in_failed_attempts: bool = False) -> Wasted:
         if not own:
             return Wasted()
-        steps = [
-            [each for each in call.charges if each.failed is in_failed_attempts and not each.is_sum] for call in own
-        ]
+        steps = [[each for each in call.charges if each.failed is in_failed_attempts] for call in own]
         return Wasted(
             count, Tokens(*add_tokens(each.tokens for step in steps for each in step)), cost_of(steps, prices)
         )

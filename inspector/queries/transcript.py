@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from inspector.discovery.plugin_guard import PLUGIN_ERRORS
-from inspector.kit.edits import intended_edits, with_edits
+from inspector.kit.edits import intended_edits, with_edits, with_outcome
 from inspector.kit.feed import FixedTexts, TextReader, every_step
 from inspector.model.detail import Detail, Entry, StepInFull, shown_blocks
 from inspector.model.events import Kind
@@ -57,16 +57,18 @@ class Transcript:
             yield None
         if left_out := len(conversation.steps) - len(shown):
             yield Entry(Role.GAP, f"{left_out:,} earlier steps are only in the steps table")
-        for seq in shown:
-            yield from self._by_step.get(seq, ())
+        for seq, step in shown.items():
+            entries = self._by_step.get(seq, ())
+            yield from (each._replace(undone=True) for each in entries) if step.undone else entries
 
     def _from_own(self, conversation: Opened, own: Iterator[Entry]) -> Iterator[Entry | None]:
         """A format's own transcript holds only what succeeded, and only a tool call's id tells an entry's step."""
         step_of = {tool.id: step.seq for step in conversation.steps for tool in step.tail.tools}
+        tools = {tool.id: tool for step in conversation.steps for tool in step.tail.tools}
         answered: set[str] = set()
         mail: list[Entry] = []
         speech: list[Entry] = []
-        for entry in map(self._shortened, map(_with_intended_edits, own)):
+        for entry in (self._shortened(_as_its_tool_went(each, tools.get(each.tool_id))) for each in own):
             if entry.role in (Role.UNDELIVERED, Role.TEXT, Role.THINKING):
                 (mail if entry.role is Role.UNDELIVERED else speech).append(entry)
                 yield None
@@ -98,9 +100,13 @@ class Transcript:
         return entry if self._uncut else _shortened(entry)
 
 
-def _with_intended_edits(entry: Entry) -> Entry:
-    writes = entry.role is Role.TOOL_CALL and Tool("", entry.title, entry.text[:200]).writes
-    return entry._replace(edits=intended_edits(entry.text)) if writes else entry
+def _as_its_tool_went(entry: Entry, tool: Tool | None) -> Entry:
+    """Have an entry of a format's own transcript agree with the steps."""
+    if entry.role is Role.TOOL_RESULT and tool and tool.state in (ToolState.OK, ToolState.FAILED):
+        return entry._replace(alarming=tool.went_wrong)
+    if entry.role is Role.TOOL_CALL and Tool("", entry.title, entry.text[:200]).writes:
+        return entry._replace(edits=with_outcome(intended_edits(entry.text), tool.state if tool else ToolState.OK))
+    return entry
 
 
 def _said(step: Step, detail: Detail) -> Iterator[Entry]:

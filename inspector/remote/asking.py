@@ -10,7 +10,8 @@ import time
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
-from typing import NamedTuple
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple
 
 from inspector.present import units
 from inspector.present.text import one_line
@@ -58,10 +59,14 @@ def ask_all(hosts: Sequence[Host], ask_one: Callable[[Host, threading.Event], An
             stop.set()
 
 
-def ask(host: Host, arguments: Sequence[str], timeout: float, stop: threading.Event) -> Answer:
+def ask(host: Host, arguments: Sequence[str], timeout: float, stop: threading.Event, given: str = "") -> Answer:
+    """`given` is the command's standard input."""
     command = host.command(arguments)
     try:
-        code, printed, errors = _run(command, timeout, stop)
+        with TemporaryFile() if given else open(os.devnull, "r+b") as stdin:
+            stdin.write(given.encode())
+            stdin.seek(0)
+            code, printed, errors = _run(command, stdin, timeout, stop)
     except _NoAnswerError as error:
         return Answer(host, failure=str(error))
     except OSError as error:
@@ -93,13 +98,13 @@ def _read(host: Host, data: bytes, code: int, warnings: Sequence[str]) -> Answer
     return Answer(host, document, failure, tuple(warnings))
 
 
-def _run(command: Sequence[str], timeout: float, stop: threading.Event) -> tuple[int, bytes, str]:
+def _run(command: Sequence[str], stdin: IO[bytes], timeout: float, stop: threading.Event) -> tuple[int, bytes, str]:
     """`communicate` has no limit on size, and waits for any helper that keeps a pipe open, as ssh's master may."""
     deadline = time.monotonic() + timeout
     pipe, printed, errors = subprocess.PIPE, bytearray(), bytearray()
     if stop.is_set():
         raise _NoAnswerError("it was not waited for")
-    process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, start_new_session=True)
+    process = subprocess.Popen(command, stdin=stdin, stdout=pipe, stderr=pipe, start_new_session=True)
     with process, selectors.DefaultSelector() as selector:
         for stream, kept in ((process.stdout, printed), (process.stderr, errors)):
             selector.register(stream or 0, selectors.EVENT_READ, kept)

@@ -2,9 +2,9 @@
 
 import threading
 from collections.abc import Callable, Generator, Iterable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import msgspec
 
@@ -12,11 +12,21 @@ from inspector.model.problem import InspectError
 from inspector.present.text import one_line
 from inspector.remote.asking import Answer, ask_all
 from inspector.remote.host import Host
+from inspector.remote.overlap import overlaps, packed, unpacked
 from inspector.schema import codec
+from inspector.system.json_values import obj, text
 
 _T = TypeVar("_T")
-Ask = Callable[[str, Host, threading.Event], Answer]
-"""Runs a command on a host, until it answers or the event is set."""
+NOT_WAITED_FOR = "it was not waited for"
+_NO_INPUT = (
+    "it holds runs that another host has too, and cannot be told which, as its command passes on no standard input. "
+    "Add an option such as -i"
+)
+
+
+class Ask(Protocol):
+    def __call__(self, command: str, host: Host, stop: threading.Event, shared: str = "") -> Answer:
+        """Run a command on a host, until it answers or the event is set."""
 
 
 class Reply(NamedTuple, Generic[_T]):
@@ -48,7 +58,8 @@ class Fleet:
         self, hosts: Sequence[Host], ask: Ask, warn: Callable[[str], object], *, fail_fast: bool = False
     ) -> None:
         self.hosts, self._ask, self._warn, self._fail_fast = hosts, ask, warn, fail_fast
-        self.problems: dict[Host, str | None] = dict.fromkeys(hosts, "it was not waited for")
+        self.problems: dict[Host, str | None] = dict.fromkeys(hosts, NOT_WAITED_FOR)
+        self._calls: dict[Host, frozenset[int]] = {}
 
     @property
     def has_problems(self) -> bool:
@@ -71,6 +82,8 @@ class Fleet:
                 for warning in dict.fromkeys(answer.warnings):
                     self._warn(f"{host.label}: {warning}")
                 if document is not None:
+                    with suppress(ValueError):
+                        self._calls[host] = unpacked(text(obj(answer.document).get("calls")))
                     yield Reply(host, document)
                 if problem := self.problems[host]:
                     self._warn(f"{host.label}: {problem}")
@@ -84,4 +97,17 @@ class Fleet:
 
     def ask(self, command: str, kind: type[_T]) -> list[Reply[_T]]:
         """Return all the answers, in the order in which the hosts were named."""
-        return self.in_order(self.replies(command, kind))
+        return self.counted_once(command, kind, self.replies(command, kind))
+
+    def counted_once(self, command: str, kind: type[_T], replies: Iterable[Reply[_T]]) -> list[Reply[_T]]:
+        """Put the replies in order, and replace those of hosts that share calls with one before them."""
+        documents = dict(self.in_order(replies))
+        shared = dict(overlaps({host: self._calls.get(host, frozenset()) for host in documents}))
+        for answer in ask_all(list(shared), lambda host, stop: self._ask(command, host, stop, packed(shared[host]))):
+            host, (document, problem) = answer.host, decoded(answer, kind)
+            if document is not None and obj(answer.document).get("counted_elsewhere") == len(shared[host]):
+                documents[host] = document
+            else:
+                self.problems[host] = problem = problem or _NO_INPUT
+                self._warn(f"{host.label}: {problem}")
+        return [Reply(*each) for each in documents.items()]

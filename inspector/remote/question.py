@@ -14,7 +14,8 @@ from inspector.remote.host import THIS_MACHINE, Host, through_command, through_s
 _FILTERS = ("source", "project", "model", "branch", "verdict", "cause")
 _PASSED_ON = (
     *("conversation", *_FILTERS, "attention", "prices", "lock", "stalled_after", "strict"),
-    *("by", "content", "regex", "ignore_case", "files_with_matches", "post_mortems", "no_cache"),
+    *("by", "content", "regex", "ignore_case", "files_with_matches", "post_mortems", "no_cache", "tools"),
+    "name_calls",
 )
 _FOR_WAITING = ("wait", "timeout", "fail_fast", "poll")
 _FOR_THE_SCREEN = ("source", "prices", "stalled_after", "poll", "theme", "notify", "no_redact", "no_cache", "step")
@@ -29,7 +30,8 @@ def hosts_of(options: Namespace) -> list[Host]:
     return list(dict.fromkeys((THIS_MACHINE, *named) if options.here else named))
 
 
-def ask_host(options: Namespace, command: str, host: Host, stop: threading.Event) -> Answer:
+def ask_host(options: Namespace, command: str, host: Host, stop: threading.Event, shared: str = "") -> Answer:
+    """With `shared`, the host has answered before, and is told which of its calls another host counts."""
     operands = [*([options.pattern] if command == "search" else []), *map(host.path, options.paths)]
     arguments = [command, "--json", "--as-host", *_flags(host, options, _PASSED_ON), *_period(options)]
 
@@ -40,13 +42,17 @@ def ask_host(options: Namespace, command: str, host: Host, stop: threading.Event
     if command == "check":
         arguments += _flags(host, options, ("no_redact",))
     limit = options.host_timeout
-    if options.wait:
+    if shared:
+        arguments.append("--counted-elsewhere")
+    elif options.wait:
         # The wait may have no limit, so the host must first show, within one, that it answers.
         if (greeting := greet()).failure:
             return greeting
         limit += math.inf if options.timeout is None else options.timeout
         arguments += _flags(host, options, _FOR_WAITING)
-    answer = ask(host, [*arguments, "--", *operands], limit, stop)
+        if options.fail_fast and options.max_cost is not None:  # Only the sum decides on calls that have no price.
+            arguments += (f"--max-cost={options.max_cost:f}", "--allow-unpriced")
+    answer = ask(host, [*arguments, "--", *operands], limit, stop, shared)
     if answer.was_refused and (greeting := greet()).failure and not greeting.was_refused:
         return greeting  # It may have refused an option that its release does not have.
     return answer

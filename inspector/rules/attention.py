@@ -22,6 +22,8 @@ def attention_of(assessment: Assessment) -> str | None:
     verdict, cause, is_at_prompt = assessment.verdict, assessment.cause, assessment.driver.waits_for_user
     if cause is Cause.BY_OPERATOR or assessment.is_finished_housekeeping:
         return None
+    if cause is Cause.NO_CALLS and assessment.digest.step_count and assessment.newest is None:  # All was undone.
+        return None
     if cause in _BLOCKED:
         return cause
     if verdict in _TROUBLE and not (is_at_prompt and verdict is Verdict.EMPTY):

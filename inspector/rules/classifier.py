@@ -26,6 +26,8 @@ KEPT_TOOLS = 500
 _TEXT, _THINKING, _TOOL = Kind.TEXT, Kind.THINKING, Kind.TOOL
 _COMPLETE, _FAILED, _KILLED = Framing.COMPLETE, Framing.FAILED, Framing.KILLED
 _UNREAD, _OWN_TERMS = Ending.UNREAD, Ending.OWN_TERMS
+_PLAIN_BILLING = (0, "", 0)
+"""The last fields of an `Attempt`."""
 
 
 class Classifier:
@@ -49,7 +51,7 @@ class Classifier:
         self._finish: Finish | None = None
         self._tokens = NO_TOKENS
         self._usd: float | None = None
-        self._hour_cache_write = 0
+        self._billing = _PLAIN_BILLING
         self._text, self._thinking = "", False
         self._text_block: int | None = None
         self._tools: tuple[Tool, ...] = ()
@@ -103,8 +105,13 @@ class Classifier:
         self._tokens = usage.tokens if usage.replaces else _latest_known(self._tokens, usage.tokens)
         if usage.usd:
             self._usd = usage.usd
-        if usage.hour_cache_write:
-            self._hour_cache_write = usage.hour_cache_write
+        if usage.hour_cache_write or usage.tier or usage.web_searches:
+            hour_cache_write, tier, searches = self._billing
+            self._billing = (
+                usage.hour_cache_write or hour_cache_write,
+                usage.tier or tier,
+                usage.web_searches or searches,
+            )
 
     def take_ending(self, ending: Finish | Error) -> None:
         if not self._under_way:
@@ -121,7 +128,7 @@ class Classifier:
         self._closed += 1
         self._open, self._under_way, self._ends_with_end = False, False, True
         attempt = Attempt(
-            self._closed, self._framing_if_closed(), self._errors, self._tokens, self._usd, self._hour_cache_write
+            self._closed, self._framing_if_closed(), self._errors, self._tokens, self._usd, *self._billing
         )
         if self._history:
             self._history = (*self._history[1 - KEPT_ATTEMPTS :], attempt)
@@ -141,7 +148,7 @@ class Classifier:
         is_open = retry_announced = newline_missing = False
         if self._open:
             so_far = _KILLED if unterminated_end else None
-            attempt = Attempt(self._closed + 1, so_far, self._errors, self._tokens, self._usd, self._hour_cache_write)
+            attempt = Attempt(self._closed + 1, so_far, self._errors, self._tokens, self._usd, *self._billing)
             history, tokens = (*history, attempt), add_tokens((tokens, self._tokens))
             is_open, retry_announced = not unterminated_end, not self._under_way
             newline_missing = unterminated_end and self._framing_if_closed() is not _KILLED

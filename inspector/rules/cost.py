@@ -2,53 +2,70 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from inspector.model.cost import DAY, Basis, Charge, Cost, PricePeriod, Prices, Rates, Spend
+from inspector.model.cost import DAY, Basis, Charge, Cost, PricePeriod, Prices, Rates, Spend, Tariff
 from inspector.model.digest import Tally
 from inspector.model.step import Step
 from inspector.model.tokens import NO_TOKENS
 from inspector.model.vocabulary import Framing
 
-UNPRICED = Cost(unpriced_steps=1)
 _RECORDED, _ESTIMATED, _MIXED = Basis
 _FAILED = Framing.FAILED
 _DIGITS = 10
 
 
-def no_prices(model: str) -> Sequence[PricePeriod]:
+def no_prices(model: str | None, tariff: Tariff | None) -> Sequence[PricePeriod]:
     return ()
 
 
-def charges_of(step: Step) -> tuple[Charge, ...]:
+def own_charges(step: Step, *, is_totalled: bool = False) -> tuple[Charge, ...]:
+    """Return the charges of a step's attempts. Searches are charged apart, since they may lack a price of their own."""
     model, at, is_turn = step.tail.model, step.started_at or step.ended_at, step.is_turn
     charges: tuple[Charge, ...] = ()
     for each in step.tail.history:
-        if each.usd or each.tokens != NO_TOKENS:
-            failed = each.framing is _FAILED
-            charges += (Charge(model, at, each.tokens, each.hour_cache_write, each.usd, failed, is_turn),)
-    if step.side_calls or step.run_usage:
-        side = (Charge(each.model or model, at, each.tokens, usd=each.usd, is_turn=is_turn) for each in step.side_calls)
-        runs = (Charge(each.model or model, at, each.tokens, is_turn=True, is_sum=True) for each in step.run_usage)
-        charges += (*side, *runs)
+        if each.usd or is_totalled or each.tokens != NO_TOKENS:
+            tariff = Tariff(step.seller, each.tier) if step.seller or each.tier else None
+            how = each.framing is _FAILED, is_turn, is_totalled, tariff
+            charges += (Charge(model, at, each.tokens, each.hour_cache_write, each.usd, *how),)
+            if each.web_searches and not each.usd:
+                charges += (Charge(model, at, NO_TOKENS, 0, None, *how, each.web_searches),)
     return charges
 
 
+def side_charges(step: Step) -> Iterator[Charge]:
+    at, tariff = step.started_at or step.ended_at, Tariff(step.seller) if step.seller else None
+    for each in step.side_calls:
+        yield Charge(each.model or step.tail.model, at, each.tokens, usd=each.usd, is_turn=step.is_turn, tariff=tariff)
+
+
+def run_charges(step: Step) -> Iterator[Charge]:
+    at, tariff = step.started_at or step.ended_at, Tariff(step.seller) if step.seller else None
+    for each in step.run_usage:
+        yield Charge(each.model or step.tail.model, at, each.tokens, is_turn=True, is_totalled=True, tariff=tariff)
+
+
 def lacks_a_count(charges: Sequence[Charge]) -> bool:
-    """Say whether a step's price cannot be whole, whatever its models cost."""
+    """Say whether a call's price cannot be whole, whatever its model costs."""
     for charge in charges:
+        is_partial = charge.tokens[0] is None or (charge.tokens[1] is None and not charge.failed)
         # A harness writes 0 where it has no price.
-        if not charge.usd and (charge.tokens[0] is None or (charge.tokens[1] is None and not charge.failed)):
+        if is_partial and not (charge.usd or charge.is_totalled or charge.web_searches):
             return True
     return not charges
 
 
+def _is_estimated(charge: Charge) -> bool:
+    return not charge.usd and (charge.tokens != NO_TOKENS or charge.web_searches > 0)
+
+
 def spends_of(charges: Iterable[Charge]) -> tuple[Spend, ...]:
     """Add up the charges that have no recorded price, for each model."""
-    groups: dict[tuple[str | None, bool], list[Charge]] = defaultdict(list)
+    groups: dict[tuple[str | None, Tariff | None, bool], list[Charge]] = defaultdict(list)
     for charge in charges:
-        if not charge.usd:
-            groups[charge.model, charge.at is None].append(charge)
+        if _is_estimated(charge):
+            groups[charge.model, charge.tariff, charge.at is None].append(charge)
     return tuple(map(_spend_of, groups.values()))
 
 
@@ -66,11 +83,15 @@ def _spend_of(charges: Sequence[Charge]) -> Spend:
         sizes.append(0 if charge.is_turn else own_prompt)
     times = [charge.at for charge in charges if charge.at is not None]
     bounds = min(times, default=None), max(times, default=None), min(sizes), max(sizes)
-    return Spend(charges[0].model, *bounds, uncached, output, read, written - for_an_hour, for_an_hour)
+    counts = uncached, output, read, written - for_an_hour, for_an_hour, sum([each.web_searches for each in charges])
+    return Spend(charges[0].model, charges[0].tariff, *bounds, *counts)
 
 
 def step_cost(step: Step, prices: Prices) -> Cost:
-    return UNPRICED if step.run_usage else cost_of((charges_of(step),), prices)
+    """Price what is recorded of a step itself, and of the calls that count with it."""
+    own = own_charges(step)
+    cost = cost_of(((*own, *side_charges(step)),), prices)
+    return cost if own else replace(cost, unpriced_steps=1)
 
 
 def cost_of(steps: Iterable[Sequence[Charge]], prices: Prices) -> Cost:
@@ -81,6 +102,8 @@ def cost_of(steps: Iterable[Sequence[Charge]], prices: Prices) -> Cost:
         for charge in charges:
             if charge.usd:
                 recorded.append(charge.usd)
+            elif not _is_estimated(charge):
+                continue
             elif (usd := _estimate(_spend_of((charge,)), prices)) is not None:
                 estimated.append(usd)
             else:
@@ -94,8 +117,8 @@ def cost_of_tally(tally: Tally, prices: Prices) -> Cost | None:
     estimated = []
     for spend in tally.spends:
         if (usd := _estimate(spend, prices)) is None:
-            is_all_unknown = tally.recorded_usd is None and not any(prices(each.model or "") for each in tally.spends)
-            return Cost(unpriced_steps=tally.steps) if is_all_unknown else None
+            is_priced = tally.recorded_usd is not None or any(prices(each.model, each.tariff) for each in tally.spends)
+            return None if is_priced or tally.is_totalled else Cost(unpriced_steps=tally.calls)
         estimated.append(usd)
     return _cost([] if tally.recorded_usd is None else [tally.recorded_usd], estimated, tally.uncounted)
 
@@ -121,7 +144,7 @@ def _cost(recorded: list[float], estimated: list[float], unpriced: int) -> Cost:
 
 def _estimate(spend: Spend, prices: Prices) -> float | None:
     """Return None if the model has no price, or if its charges fall under different rates."""
-    periods = prices(spend.model) if spend.model else ()
+    periods = prices(spend.model, spend.tariff)
     if not periods:
         return None
     period = periods[0]
@@ -133,9 +156,12 @@ def _estimate(spend: Spend, prices: Prices) -> float | None:
     rates = _tier_for(period, spend.largest_prompt)
     if rates is None or (rates.above and rates is not _tier_for(period, spend.smallest_prompt)):
         return None
+    if spend.web_searches and period.web_search is None:
+        return None
     _, given, output, read, written, for_an_hour = rates
     usd = spend.uncached * given + spend.output * output + spend.cache_read * read
-    return (usd + spend.cache_write * written + spend.hour_cache_write * for_an_hour) / 1e6
+    usd += spend.cache_write * written + spend.hour_cache_write * for_an_hour
+    return usd / 1e6 + spend.web_searches * (period.web_search or 0.0) / 1e3
 
 
 def _is_part_of_a_day(period: PricePeriod) -> bool:

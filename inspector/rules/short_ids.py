@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import pairwise
+from zlib import crc32
 
 SHORTEST = 8
 _SHOWN_WHOLE = 12
@@ -31,6 +32,11 @@ def short_ids(ids: Iterable[str]) -> dict[str, str]:
         else:
             short[own] = end if is_usable else own[: max(SHORTEST, at + 1)]
     return short
+
+
+def file_mark(path: str) -> str:
+    """Return what follows an id that several files have, to tell them apart."""
+    return f"@{crc32(path.encode(errors='surrogatepass')) >> 12:05x}"
 
 
 def _shared_length(one: str, other: str) -> int:

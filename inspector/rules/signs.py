@@ -59,7 +59,8 @@ def _loop(run: _Run) -> Sign | None:
         tools = list(last.tail.tools[:1])
     else:
         return None
-    sign = _sign(WarningKind.LOOP, last, *(tool.brief for tool in tools), count=length)
+    subjects = (tools[0].brief, tools[0].telling_line) if tools else ()
+    sign = _sign(WarningKind.LOOP, last, *subjects, count=length)
     return replace(sign, failed=any(tool.went_wrong for tool in tools), is_current=last.seq >= run.turn[0].seq)
 
 

@@ -4,18 +4,28 @@ import math
 import zlib
 from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 
 from msgspec import msgpack
 
 from inspector.model.cost import Cost, Prices
 from inspector.model.digest import Batch, Call, Digest, Tally, ToolUse
+from inspector.model.facts import Facts
 from inspector.model.step import Step
 from inspector.model.tokens import add_tokens
 from inspector.model.tool import ToolState
 from inspector.model.vocabulary import STOP_REASON_KEYS, Framing
-from inspector.rules.cost import add_costs, charges_of, cost_of, cost_of_tally, lacks_a_count, spends_of
+from inspector.rules.cost import (
+    add_costs,
+    cost_of,
+    cost_of_tally,
+    lacks_a_count,
+    own_charges,
+    run_charges,
+    side_charges,
+    spends_of,
+)
 from inspector.rules.time_spent import busy_time
 
 _FRAMINGS = tuple(Framing)
@@ -32,22 +42,35 @@ def call_of(step: Step, repeats: bool = False) -> Call:
         ToolUse(tool.name, tool.started_at, tool.ended_at, tool.telling_line if tool.state is _FAILED_TOOL else None)
         for tool in tail.tools
     ]
+    charges = own_charges(step, is_totalled=step.is_totalled)
     common = (step.seq, step.started_at, step.ended_at, tail.model, step.framing, step.stop_reason, tail.attempts)
     if tail.attempts == 1 and not (tail.attempt_open or tail.error):
-        return Call(*common, step.attempts_exact, charges_of(step), tuple(tools), repeats)
+        return Call(*common, step.attempts_exact, charges, tuple(tools), repeats, undone=step.undone)
     failed = sum(1 for each in tail.history if each.errors)
     waits = (each.errors[-1].retry_after or 0.0 for each in tail.history[:-1] if each.errors)
     return Call(
         *common,
         step.attempts_exact,
-        charges_of(step),
+        charges,
         tuple(tools),
         repeats,
         retries=max(0, tail.attempts + tail.attempt_open - 1),
         failed_attempts=tail.attempts - 1 if tail.framing is Framing.COMPLETE else failed,
         retry_seconds=min(step.seconds or 0.0, sum(waits, 0.0)),
         errors=tuple((attempt.number, error) for attempt in tail.history for error in attempt.errors),
+        undone=step.undone,
     )
+
+
+def calls_beside(step: Step, identity: int) -> Iterator[tuple[Call, int]]:
+    """Yield each call that counts with a step and is none, with its identity. Each has its own model."""
+    dates = [*(each.at for each in step.side_calls), *(None for _ in step.run_usage)]
+    for number, (charge, at) in enumerate(zip((*side_charges(step), *run_charges(step)), dates, strict=True)):
+        moment = step.ended_at or step.started_at
+        call = Call(
+            step.seq, moment, moment, charge.model, Framing.COMPLETE, None, 0, True, (charge,), (), is_step=False
+        )
+        yield call, number_for(f"{at} {charge.tokens}" if at else f"{identity} {number}")
 
 
 def tally_of(calls: Sequence[Call]) -> Tally:
@@ -55,9 +78,11 @@ def tally_of(calls: Sequence[Call]) -> Tally:
     charges = [charge for call in calls for charge in call.charges]
     recorded = [charge.usd for charge in charges if charge.usd]
     errors = [" ".join(error.brief[:_ERROR_COMPARED].split()) for call in calls for _, error in call.errors]
-    framings, reasons = [call.framing for call in calls], [call.stop_reason for call in calls]
+    steps = [call for call in calls if call.is_step]
+    framings, reasons = [call.framing for call in steps], [call.stop_reason for call in steps]
     return Tally(
-        steps=len(calls),
+        steps=len(steps),
+        calls=len(calls),
         earliest=min(times, default=None),
         latest=max(times, default=None),
         undated=len(calls) - len(times),
@@ -70,12 +95,13 @@ def tally_of(calls: Sequence[Call]) -> Tally:
         errors=tuple(Counter(errors).items()) if errors else (),
         failed_tools=len([tool for call in calls for tool in call.tools if tool.failure is not None]),
         tokens=add_tokens([charge.tokens for charge in charges]),
-        time=busy_time(calls),
+        time=busy_time(steps),
         recorded_usd=math.fsum(recorded) if recorded else None,
         spends=spends_of(charges),
         uncounted=sum([lacks_a_count(call.charges) for call in calls]),
+        is_totalled=any([charge.is_totalled for charge in charges]),  # noqa: C419
         has_waste=_KILLED in framings or any(call.repeats or call.failed_attempts for call in calls),
-        has_call_in_flight=framings[-1] is Framing.IN_FLIGHT,
+        has_call_in_flight=framings[-1:] == [Framing.IN_FLIGHT],
     )
 
 
@@ -91,11 +117,20 @@ def identities_in(batch: Batch) -> Sequence[int]:
     return memoryview(batch.identities).cast("Q").tolist()
 
 
-def identity_of(step: Step) -> int:
-    """Return the number by which the copies of a call are recognised, or 0 if the format gives it no identity."""
-    if step.identity is None:
-        return 0
-    return int.from_bytes(blake2b(step.identity.encode(errors="surrogatepass"), digest_size=8).digest()) >> _SPARE_BITS
+def identity_of(step: Step, facts: Facts) -> int:
+    """Return the number by which a call's copies are recognised. Where the format gives none, all of it must agree."""
+    if step.identity is not None:
+        return number_for(step.identity)
+    at = None if step.dated_by_file else step.started_at
+    return number_for(f"{facts.id} {facts.name} {step.seq} {at} {step.tail.tokens} {step.tail.text}")
+
+
+def identity_of_run(facts: Facts) -> int:
+    return number_for(f"{facts.source} {facts.id}")
+
+
+def number_for(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()) >> _SPARE_BITS
 
 
 def cost_of_batch(batch: Batch, prices: Prices) -> Cost:
@@ -113,5 +148,7 @@ def batches_as_seen(digest: Digest, newest: Step | None) -> Sequence[Batch]:
     if newest is None or not newest.in_flight:
         return digest.batches
     *earlier, last = digest.batches
-    *calls, at_rest = calls_in(last)
-    return (*earlier, batch_of([*calls, call_of(newest, at_rest.repeats)], identities_in(last)))
+    calls = [
+        call_of(newest, each.repeats) if each.seq == newest.seq and each.is_step else each for each in calls_in(last)
+    ]
+    return (*earlier, batch_of(calls, identities_in(last)))

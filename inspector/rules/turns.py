@@ -12,6 +12,11 @@ def starts_turn(step: Step, before: Step | None) -> bool:
     return before is None or (before.tail.whole and not before.wants_next_step)
 
 
+def standing(steps: Sequence[Step]) -> tuple[Step, ...]:
+    """Return the steps that were not undone."""
+    return tuple([step for step in steps if not step.undone])
+
+
 def last_turn(steps: Sequence[Step]) -> Sequence[Step]:
     starts = (at for at in range(len(steps) - 1, 0, -1) if starts_turn(steps[at], steps[at - 1]))
     return steps[next(starts, 0) :]

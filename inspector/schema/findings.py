@@ -36,6 +36,7 @@ class StepError(Finding):
     resumed: bool = False
     """The call failed for good, but the conversation went on."""
     retrying: bool = False
+    undone: bool = False
     cause: Cause
     status: int | None
     message: str
@@ -56,14 +57,26 @@ class StepError(Finding):
 
     @property
     def standing(self) -> str:
-        return (
-            "recovered" if self.recovered else "retrying" if self.retrying else "resumed" if self.resumed else "failed"
-        )
+        return next((word for word in ("recovered", "undone", "retrying", "resumed") if getattr(self, word)), "failed")
+
+
+@dataclass(frozen=True, kw_only=True)
+class FailedTool(Finding):
+    path: str
+    full_name: str
+    step: int
+    tool: str
+    message: str
+    """The line of its output that best says why."""
+    undone: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class Errors:
     errors: tuple[StepError, ...]
+    failed_tools: int = 0
+    tools: tuple[FailedTool, ...] | None = None
+    """Those tools, if they were asked for."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +91,10 @@ class Change(Finding):
     removed: int | None
     diff: str | None
     moved_to: str | None
+    folder: str = ""
+    """What a relative path starts from."""
+    undone: bool = False
+    """Its turn was undone. The file may or may not have been restored."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -22,6 +22,16 @@ class CheckedRow(Row):
     """In Markdown, if a report for CI quotes it."""
 
 
+@dataclass(frozen=True)
+class Bill:
+    """What `--max-cost` goes by: the cost, with a harness's own total wherever ours may fall short of it."""
+
+    usd: float = 0.0
+    unpriced_calls: int = 0
+    """Calls that completed, and that no price and no such total covers."""
+    unpriced_models: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Check:
     exit_code: int
@@ -30,5 +40,6 @@ class Check:
     timed_out: bool = False
     cost: Cost = Cost()
     """The total, in which a call that a fork copied counts once."""
+    bill: Bill = Bill()
     conversations: tuple[CheckedRow, ...]
     secrets_replaced: int | None = None

@@ -41,6 +41,7 @@ class TranscriptEntry:
     text: str
     tool_id: str | None
     edits: tuple[TranscriptEdit, ...]
+    undone: bool = False
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -45,6 +45,12 @@ class ToolCall:
     output: str | None = None
 
 
+@dataclass(frozen=True)
+class Counted:
+    tokens: Tokens
+    cost: Cost
+
+
 @dataclass(frozen=True, kw_only=True)
 class Step(Tail):
     """A call in its conversation. Only here can the framing be `in_flight`."""
@@ -68,6 +74,12 @@ class Step(Tail):
     retry_announced: bool = False
     """The open attempt has been promised, but not yet made."""
     dated_by_file: bool = False
+    undone: bool = False
+    """The user went back, and on from an earlier point. It was still paid for."""
+    copied: bool = False
+    """It counts in another conversation, such as the one that this was forked from."""
+    counted: Counted | None = None
+    """What it adds to the totals, where that is not its own tokens and cost."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -101,9 +113,10 @@ def flat_steps(conversation: Conversation, *, with_content: bool) -> Iterator[di
     whose = {name: getattr(conversation, name) for name in ("name", "source", "parent", "state", "project", "host")}
     for step in conversation.steps:
         row = {"conversation": conversation.id, **whose, "seq": step.seq, **fields_of(step)}
-        del row["tokens"], row["cost"], row["tools"]
-        row |= {f"{name}_tokens": count for name, count in fields_of(step.tokens).items()}
-        row |= {"cost_usd": step.cost.usd, "cost_basis": step.cost.basis, "tool_count": len(step.tools)}
+        del row["tokens"], row["cost"], row["tools"], row["counted"]
+        amounts = step.counted or step
+        row |= {f"{name}_tokens": count for name, count in fields_of(amounts.tokens).items()}
+        row |= {"cost_usd": amounts.cost.usd, "cost_basis": amounts.cost.basis, "tool_count": len(step.tools)}
         row["failed_tool_count"] = sum(tool.state == "failed" for tool in step.tools)
         row["tool_names"] = " ".join(tool.name for tool in step.tools)
         yield row | {"tools": step.tools} if with_content else row

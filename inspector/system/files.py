@@ -125,6 +125,11 @@ def read_text(path: str, limit: int = 4096) -> str:
         return ""
 
 
+def stored_text(path: str) -> str:
+    """Read a file that a harness keeps beside a run. A link is not followed, since it could lead anywhere."""
+    return read_text(path, MAX_BYTES) if os.path.realpath(path) == path else ""
+
+
 def describe(error: OSError, path: str | None = None) -> str:
     """Return the file's name and the cause, as a clause."""
     name = os.path.basename(path or error.filename or "")

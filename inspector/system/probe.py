@@ -45,7 +45,7 @@ class Probe:
         self._descriptors = _Look(self.proc.descriptors, lifetime=1.0, pause=0.1, rest=500)
         self._lsof = _Look(_lsof, lifetime=2.0, pause=0.5)
         self._remote = _Look(self.proc.remote_devices, lifetime=30.0)
-        self._programs: dict[str, _Look[dict[str, int]]] = {}
+        self._programs: dict[str, _Look[dict[str, list[int]]]] = {}
         self._holders: dict[str, int] = {}
         self._writers: dict[str, Opening] = {}
         self._asked: dict[int, str] = {}
@@ -118,26 +118,31 @@ class Probe:
             )
         return self._nobody(target)
 
-    def program_in(self, program: str, folder: str, since: float) -> int | None:
-        """The pid of the oldest process that runs the program in that working folder."""
+    def programs_in(self, program: str, folder: str, since: float) -> list[int]:
+        """The pids of the processes that run the program in that working folder, the oldest first."""
         if program not in self._programs:
             self._programs[program] = _Look(lambda: self.proc.folders_of(program), lifetime=1.0, pause=0.1, rest=500)
-        pid = self._programs[program].get(since).get(folder)
-        if pid and self.proc.start_ticks(pid) is None:  # It has gone, but a younger one may live.
-            pid = self._programs[program].get(time.time()).get(folder)
-        return pid if pid and self.proc.start_ticks(pid) is not None else None
+        pids = self._programs[program].get(since).get(folder, [])
+        if any(self.proc.start_ticks(pid) is None for pid in pids):  # It has gone, but a younger one may live.
+            pids = self._programs[program].get(time.time()).get(folder, [])
+        return [pid for pid in pids if self.proc.start_ticks(pid) is not None]
 
     def is_alive(self, pid: int, since: float) -> bool:
         """Whether a process has that id and had started by `since`. A later one has only been given the same number."""
         started_at = self.proc.started_at(pid)
         return started_at is not None and started_at <= since
 
-    def likely_driver(self, program: str, folder: str, since: float) -> Driver:
-        """Guess at the driver of a program that leaves no sign: one in the folder that is older than the last write."""
+    def likely_driver(self, program: str, folder: str, since: float, later: Iterable[float] = ()) -> Driver:
+        """Guess at the driver of a program that leaves no sign: one in the folder that is older than the last write.
+
+        `later` has the times at which other sessions there were last written. Each accounts for one process.
+        """
         if not (folder and self.proc.available):
             return Driver(out_of_sight=True, doubt=f"its {program} process cannot be looked for")
-        pid = self.program_in(program, folder, since)
-        if pid and self.is_alive(pid, since):
+        pids = self.programs_in(program, folder, since)
+        for written_at in sorted(later, reverse=True) if pids and self.is_alive(pids[0], since) else ():
+            pids = self._without_writer(pids, written_at)
+        if pid := next((each for each in reversed(pids) if self.is_alive(each, since)), None):
             return Driver(present=True, pid=pid, doubt=f"a {program} process runs in its folder, but names no session")
         return Driver(doubt=f"{program} keeps no record of which process has this session")
 
@@ -149,6 +154,10 @@ class Probe:
 
     def remote_system(self, target: os.stat_result | None) -> str | None:
         return self._remote.get().get(target.st_dev) if target else None
+
+    def _without_writer(self, pids: list[int], written_at: float) -> list[int]:
+        writer = next((pid for pid in reversed(pids) if self.is_alive(pid, written_at)), None)
+        return [pid for pid in pids if pid != writer]
 
     def _still_writes(self, last: Opening, target: os.stat_result) -> bool:
         now = self.proc.opening(last.pid, last.descriptor, target)

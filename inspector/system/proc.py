@@ -101,11 +101,15 @@ class Proc:
         links = (self._link(f"{pid}/fd/{descriptor}") or "" for descriptor in range(3))
         return next((link for link in links if link.startswith(("/dev/pts/", "/dev/tty"))), None)
 
-    def folders_of(self, program: str) -> dict[str, int]:
-        """The working folders of the processes that run a program, each with the pid of the oldest."""
-        running = [pid for pid in self._pids() if self._runs(pid, program)]
-        running.sort(key=lambda pid: self.start_ticks(pid) or 0, reverse=True)
-        return {folder: pid for pid in running if (folder := self._link(f"{pid}/cwd"))}
+    def folders_of(self, program: str) -> dict[str, list[int]]:
+        """The processes that run a program, by working folder and the oldest first. A launcher's child is left out."""
+        running = {pid for pid in self._pids() if self._runs(pid, program)}
+        found: dict[str, list[int]] = {}
+        for pid in sorted(running, key=lambda pid: self.start_ticks(pid) or 0):
+            folder, parent = self._link(f"{pid}/cwd"), self._parent_of(pid)
+            if folder and not (parent in running and self._link(f"{parent}/cwd") == folder):
+                found.setdefault(folder, []).append(pid)
+        return found
 
     def remote_devices(self) -> dict[int, str]:
         """The devices of mounted network file systems, each with its type."""
@@ -116,6 +120,10 @@ class Proc:
             if kind.startswith(_REMOTE) or kind.removeprefix("fuse.") in _REMOTE_FUSE:
                 found[os.makedev(*map(int, mount.split()[2].split(":")))] = kind
         return found
+
+    def _parent_of(self, pid: int) -> int:
+        fields = (self._read(f"{pid}/stat") or "").rpartition(")")[2].split()
+        return int(fields[1]) if len(fields) > 1 else 0
 
     def _runs(self, pid: int, program: str) -> bool:
         """Say whether a process has the program's name, or is a JavaScript runtime whose script has."""

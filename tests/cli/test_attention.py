@@ -53,16 +53,6 @@ def test_a_warning_needs_attention_and_fails_only_the_gate_that_names_it(workspa
     assert program("check", workspace, "--fail-on", "any").returncode == 1
 
 
-def test_max_cost_refuses_what_is_over_and_says_what_it_could_not_price(tmp_path, workspace, program):
-    path = write_session(tmp_path, prompt(), reply(output=1_000_000, model="claude-sonnet-4-5"))
-    over = program("check", path, "--max-cost", "$14")
-    assert (over.returncode, "which is over $14" in over.stdout) == (8, True)
-    assert program("check", path, "--max-cost", "16").returncode == 0
-    workspace.agent("A", answer())
-    unpriced = program("check", workspace, "--max-cost", "0")
-    assert (unpriced.returncode, "1 step could not be priced" in unpriced.stderr) == (0, True)
-
-
 @pytest.mark.parametrize(("waiting_for", "cause"), [("input needed", "question"), ("permission prompt", "approval")])
 def test_a_live_cli_that_asks_says_what_for_and_where_it_is(tmp_path, driver, program, waiting_for, cause):
     claude.register(tmp_path, driver.pid, "waiting", waitingFor=waiting_for)

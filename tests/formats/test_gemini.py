@@ -94,6 +94,16 @@ def test_a_process_in_its_folder_is_probably_its_driver(session, work, driver, w
     watching.until(lambda snapshot: snapshot.rows[0].verdict == "killed")
 
 
+def test_one_process_explains_only_the_session_that_was_written_last(session, work, driver, program):
+    driver.pose_as("gemini", work)
+    (older := session(prompt())).touch()
+    newer = older.with_name("session-2.jsonl")
+    newer.write_text(older.read_text().replace(SESSION, "another"))
+    os.utime(newer, (older.stat().st_mtime + 1,) * 2)
+    found = {each["id"]: each["verdict"] for each in program.json("list", older.parent)["conversations"]}
+    assert found == {SESSION: "killed", "another": "running"}
+
+
 def test_a_process_that_started_later_is_not_its_driver(session, work, driver):
     driver.pose_as("gemini", work)
     assert only(session(prompt())).verdict == "killed"

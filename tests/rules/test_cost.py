@@ -8,7 +8,7 @@ from genai_prices.data_snapshot import get_snapshot
 
 import inspector
 from inspector.cache.cache import Cache
-from inspector.model.cost import DAY, Charge, Cost
+from inspector.model.cost import DAY, Charge, Cost, Tariff
 from inspector.present.cost_text import money
 from inspector.pricing.listed_prices import history_of
 from inspector.pricing.price_list import PriceList
@@ -48,7 +48,7 @@ def test_a_price_that_changed_or_depends_on_the_hour_changes_when_the_library_sa
         model for provider in get_snapshot().providers for model in provider.models if type(model.prices) is list
     ]
     compared = 0
-    for name in {model.id for model in changing if any(each.tiers for each in LISTED(model.id))}:
+    for name in {model.id for model in changing if any(each.tiers for each in LISTED(model.id, None))}:
         with suppress(LookupError):
             listing = get_snapshot().find_provider_model(name, None, None, None)[1]
             edges = [edge for each in history_of(name) for edge in (each.since, THEN // DAY * DAY + each.daily_from)]
@@ -60,9 +60,33 @@ def test_a_price_that_changed_or_depends_on_the_hour_changes_when_the_library_sa
     assert compared > 100
 
 
-@pytest.mark.parametrize("name", ["anthropic/claude-sonnet-4.5", "us.anthropic.claude-sonnet-4-5-20250929-v1:0"])
-def test_a_gateways_name_for_a_model_has_its_makers_price(name):
-    assert LISTED(name) == LISTED("claude-sonnet-4-5") != ()
+@pytest.mark.parametrize(
+    ("name", "tariff", "per_million"),
+    [
+        ("anthropic/claude-sonnet-4.5", None, 3),
+        ("claude-sonnet-4-5@20250929", None, 3),
+        ("claude-sonnet-4-5[1m]", None, 3),
+        ("global.anthropic.claude-sonnet-4-5-20250929-v1:0", None, 3),
+        ("us.anthropic.claude-sonnet-4-5-20250929-v1:0", None, 3.3),
+        ("claude-sonnet-4.6", Tariff("github-copilot"), 3),
+        ("claude-opus-4-8", Tariff(tier="fast"), 10),
+        ("gpt-5.4", Tariff(tier="priority"), 5),
+        ("gpt-5.4", Tariff(tier="flex"), 1.25),
+        ("gpt-5.4", Tariff(tier="a tier that is not listed"), 2.5),
+    ],
+)
+def test_a_name_a_seller_and_a_tier_choose_the_price(name, tariff, per_million):
+    cost = cost_of([[Charge(name, 1_798_000_000, (1000, 0, 0, 0), tariff=tariff)]], LISTED)
+    assert cost.usd == pytest.approx(per_million / 1000)
+
+
+def test_each_of_openrouters_ids_has_the_price_that_is_listed_under_it():
+    (openrouter,) = (each for each in get_snapshot().providers if each.id == "openrouter")
+    models = [each for each in openrouter.models if "/" in each.id and type(each.prices) is not list]
+    theirs = {each.id: each.prices.input_mtok for each in models if each.prices.input_mtok and each.prices.output_mtok}
+    ours = {name: history_of(name)[0].tiers[-1].input for name in theirs}
+    assert ours == {name: float(getattr(price, "base", price)) for name, price in theirs.items()}
+    assert len(ours) > 200
 
 
 def test_a_recorded_price_wins_a_zero_is_none_and_an_unknown_model_is_counted():

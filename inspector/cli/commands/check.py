@@ -9,12 +9,12 @@ from typing import cast
 from inspector.cli.output import Output
 from inspector.model.judged.assessment import Assessment
 from inspector.model.problem import Problem
-from inspector.model.vocabulary import EXIT_GATE, EXIT_USAGE, Verdict
+from inspector.model.vocabulary import EXIT_CODES, EXIT_GATE, EXIT_USAGE, Verdict
 from inspector.present import labels, units
 from inspector.present.spans import Line, Span, Tone, joined
 from inspector.present.standing import headcount, state_word
 from inspector.present.text import one_line
-from inspector.queries.check import check_of, refusals_of
+from inspector.queries.check import Gates, check_of
 from inspector.queries.history import History
 from inspector.reading.inspection import Inspection
 from inspector.rules.attention import urgency
@@ -25,6 +25,10 @@ _INDENT = [Span("  ")]
 
 def run(history: History, options: Namespace, out: Output) -> int:
     return conclude_here(history, history.read(), options, out)
+
+
+def gates_of(options: Namespace) -> Gates:
+    return Gates(options.fail_on or (), options.max_cost, options.allow_unpriced)
 
 
 def conclude_here(
@@ -48,10 +52,13 @@ def conclude(
 
     `read` has the files of this machine that were read, over which no report may be written.
     """
-    refusals = tuple(refusals_of(check, options.fail_on or (), options.max_cost))
-    if options.max_cost is not None and check.cost.unpriced_steps and (check.cost.usd or 0.0) <= options.max_cost:
-        out.warn(f"--max-cost: {units.plural(check.cost.unpriced_steps, 'step')} could not be priced. See --prices.")
-    check = replace(check, refusals=refusals, exit_code=check.exit_code or (EXIT_GATE if refusals else 0))
+    gates = gates_of(options)
+    refusals = tuple(gates.refusals_of(check))
+    if options.allow_unpriced and check.bill.unpriced_calls and not gates.is_over_the_cap(check.bill):
+        out.warn(f"--max-cost: the cost of {units.plural(check.bill.unpriced_calls, 'call')} is left out.")
+    is_stopped_at_the_cap = options.fail_fast and gates.is_over_the_cap(check.bill)
+    code = 0 if is_stopped_at_the_cap and check.exit_code == EXIT_CODES[Verdict.RUNNING] else check.exit_code
+    check = replace(check, refusals=refusals, exit_code=code or (EXIT_GATE if refusals else 0))
     if options.reports:
         check = cast(Check, options.reports.write(check, problems, read))
         if options.reports.uses_stdout:

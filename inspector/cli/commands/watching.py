@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 
-from inspector.cli.commands.check import conclude_here
+from inspector.cli.commands.check import conclude_here, gates_of
 from inspector.cli.narration import JsonPrinter, Printer, StreamingPrinter
 from inspector.cli.output import Output
 from inspector.discovery.plugins import plugin_warnings
@@ -14,6 +14,7 @@ from inspector.model.judged.assessment import Assessment
 from inspector.model.problem import InspectError
 from inspector.model.vocabulary import EXIT_CODES, EXIT_USAGE, Verdict
 from inspector.present import units
+from inspector.queries.bill import bill_of
 from inspector.queries.history import History
 from inspector.rules.exit_code import counted, worst
 from inspector.rules.verdict import GRACE
@@ -50,6 +51,9 @@ def wait(history: History, options: Namespace, out: Output, input_ended: Callabl
                 each.is_trouble and each.key not in waiter.hidden for each in counted(tree, strict=options.strict)
             )
             if waiter.is_over or (options.fail_fast and in_trouble and not waiter.in_grace):
+                break
+            is_capped = options.fail_fast and options.max_cost is not None
+            if is_capped and gates_of(options).is_over_the_cap(bill_of(tree, history.filter, history.prices)):
                 break
             if waiter.timed_out:
                 out.warn(f"still running after {options.timeout:g} s")

@@ -15,6 +15,7 @@ from inspector.model.edit import Change, Edit
 from inspector.model.vocabulary import Role
 from inspector.present import units
 from inspector.present.changes_text import diff_lines
+from inspector.present.labels import UNDONE
 from inspector.present.spans import Tone
 from inspector.present.text import one_line
 from inspector.system.json_values import dump, parse
@@ -105,7 +106,8 @@ def _passage(entry: Entry, limit: int) -> Passage:
     if more := len(entry.edits) - len(edits):
         text.append(Piece(f"[… {units.plural(more, 'more file')} left out]", "cut"))
     diffs = [(edit, diff_pieces(edit, limit // len(edits))) for edit in edits]
-    return Passage(entry.role, one_line(entry.title), entry.step, entry.alarming, text, diffs)
+    title = one_line(entry.title) + (f" · {UNDONE.text}" if entry.undone else "")
+    return Passage(entry.role, title, entry.step, entry.alarming and not entry.undone, text, diffs)
 
 
 def _readable(entry: Entry, redactor: Redactor) -> Entry:

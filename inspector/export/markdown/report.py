@@ -105,7 +105,7 @@ def _post_mortem(report: PostMortem, now: float) -> Iterator[str]:
             for each in findings[-_MOST_ROWS:]
         )
         yield table(("Step", "Attempt", "Outcome", "Error"), rows)
-        if steps and steps[-1].error and steps[-1].error.text:
+        if steps and steps[-1].error and steps[-1].error.text and not steps[-1].undone:
             yield fenced(_end_of(steps[-1].error.text), "json")
     if failed := report.failed_tool:
         yield f"## Last failed tool (step {failed.seq}, {labels.tool_outcome(failed.tool)})"

@@ -7,7 +7,7 @@ from inspector.model.detail import Entry
 from inspector.model.edit import Edit
 from inspector.model.tool import Tool
 from inspector.model.vocabulary import Role
-from inspector.present.changes_text import diff_lines, line_counts
+from inspector.present.changes_text import diff_lines, line_counts, outcome_of
 from inspector.present.spans import plain
 
 _LABELS = {
@@ -27,7 +27,7 @@ def transcript_blocks(entries: Iterable[Entry]) -> Iterator[str]:
     yield "## Transcript"
     for entry in entries:
         title = f": {entry.title}" if entry.title else ""
-        step = "" if entry.step is None else f" (step {entry.step})"
+        step = "" if entry.step is None else f" (step {entry.step}{', undone' if entry.undone else ''})"
         yield heading(3, f"{_LABELS[entry.role]}{title}{step}")
         yield from edit_blocks(entry.edits)
         if entry.text and not (entry.role is Role.TOOL_CALL and is_told_by_diffs(entry)):
@@ -41,6 +41,6 @@ def is_told_by_diffs(call: Entry) -> bool:
 
 def edit_blocks(edits: Iterable[Edit]) -> Iterator[str]:
     for edit in edits:
-        moved = f", moved to {code(edit.moved_to)}" if edit.moved_to else ""
-        yield f"File {code(edit.path)} {plain(line_counts([edit]))} {edit.action}{moved}"
+        moved = f", moved to {code(edit.moved_to)}" if edit.moved_to and edit.applied else ""
+        yield f"File {code(edit.path)} {plain(line_counts([edit]))} {outcome_of(edit)}{moved}"
         yield fenced("\n".join(line.text for line in diff_lines(edit)), "diff")

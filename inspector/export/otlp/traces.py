@@ -19,8 +19,10 @@ from inspector.model.tokens import Tokens, add_tokens
 from inspector.model.tool import Tool, ToolState
 from inspector.model.vocabulary import Cause, Framing, Verdict
 from inspector.present import labels
+from inspector.queries.filter import EVERYTHING
 from inspector.queries.history import History
 from inspector.queries.opened import Opened
+from inspector.queries.shares import Shares, own_steps, shares_of
 from inspector.queries.steps import details_of
 from inspector.rules.cost import step_cost
 
@@ -61,7 +63,7 @@ def build_traces(
     history: History, tree: Sequence[Opened], redactor: Redactor, *, with_content: bool
 ) -> list[ServiceSpans]:
     ids = conversation_ids(history, tree)
-    maker = _SpanMaker(SpanText(redactor), history.prices, with_content)
+    maker = _SpanMaker(SpanText(redactor), history.prices, shares_of(history.read(), EVERYTHING), with_content)
     details = details_of(history, tree if with_content else ())
     own_spans = {each.key: maker.steps(each, ids[each.key], details.pop(each.key, {})) for each in tree}
     by_source: dict[str, list[TraceSpan]] = defaultdict(list)
@@ -77,10 +79,8 @@ def build_traces(
 
 
 class _SpanMaker:
-    def __init__(self, text: SpanText, prices: Prices, with_content: bool) -> None:
-        self._text, self._prices, self._with_content = text, prices, with_content
-        self._calls_seen: set[str] = set()
-        self._copies: dict[str, int] = defaultdict(int)
+    def __init__(self, text: SpanText, prices: Prices, shares: Mapping[str, Shares], with_content: bool) -> None:
+        self._text, self._prices, self._shares, self._with_content = text, prices, shares, with_content
 
     def steps(self, conversation: Opened, ids: Ids, details: Mapping[int, Detail]) -> list[TraceSpan]:
         """Make the spans of a conversation's calls and tools. A call that a fork copied gets none a second time."""
@@ -88,12 +88,7 @@ class _SpanMaker:
         facts = conversation.facts
         known = (at for step in conversation.steps for at in (step.started_at, step.ended_at) if at)
         reached = next(known, facts.last_activity_at or facts.born)
-        for step in conversation.steps:
-            if step.identity in self._calls_seen:
-                self._copies[conversation.key] += 1
-                continue
-            if step.identity is not None:
-                self._calls_seen.add(step.identity)
+        for step in own_steps(conversation.steps, self._shares[conversation.key]):
             times = _Times(step.started_at, step.ended_at, reached + _NUDGE)
             if step.dated_by_file:
                 times = _Times(None, None, times.placed[0])
@@ -113,6 +108,8 @@ class _SpanMaker:
     def agent(self, conversation: Opened, ids: Ids, inside: Sequence[TraceSpan]) -> TraceSpan:
         """Make a conversation's span, which runs from the first of the spans inside it to the last."""
         facts, row = conversation.facts, conversation.row
+        calls = [call for own in self._shares[conversation.key].values() for call in own]
+        totals = (charge for call in calls if not call.is_step for charge in call.charges if charge.is_totalled)
         # A name may be the start of a prompt, unless the conversation has a title apart from it.
         name = row.label if self._with_content or facts.goal else facts.source
         operation = "invoke_workflow" if facts.container else "invoke_agent"
@@ -122,11 +119,11 @@ class _SpanMaker:
             "gen_ai.workflow.name" if facts.container else "gen_ai.agent.name": name,
             "gen_ai.conversation.id": facts.id,
             # Some formats count tokens only for a whole run. Those are in no call's span.
-            **_usage(add_tokens(run.tokens for step in conversation.steps for run in step.run_usage)),
+            **_usage(add_tokens(charge.tokens for charge in totals)),
             "yog.source": facts.source,
             "yog.state": row.state,
             "yog.steps": len(conversation.steps),
-            "yog.copied_steps": self._copies.get(conversation.key),
+            "yog.copied_steps": len(conversation.steps) - sum(call.is_step for call in calls) or None,
             "yog.warnings": tuple(each.kind for each in row.warnings) or None,
         }
         attributes |= {"yog.verdict": row.verdict, "yog.cause": row.cause, "yog.certain": row.certain}

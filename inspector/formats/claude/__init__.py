@@ -91,14 +91,16 @@ def _open(start: FileStart) -> Log:
         # A resumed file may open with records copied from the session before it.
         session = stem if _UUID.fullmatch(stem) or not session else session
         about = About(session)
+    stored_outputs = f"{folder}/{session}/tool-results" if _UUID.fullmatch(session) else ""
     return Log(
-        partial(SessionDecoder, about, is_subagent),
+        partial(SessionDecoder, about, is_subagent, os.path.basename(folder), stored_outputs),
         _resume,
         driver_of_session(folder, session, start, is_subagent),
         scope=folder,
         side_files=(meta,) if is_subagent else (),
         side_events=partial(_subagent_notes, meta) if is_subagent else tuple,
         whole_texts=True,
+        stored_texts=stored_outputs or None,
         skip=SAYS_NOTHING,
         fields=Record,
     )

@@ -1,6 +1,7 @@
 """The `user` and `assistant` records that sessions (camelCase) and captures (snake_case) share."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from zlib import crc32
 
@@ -8,14 +9,13 @@ from msgspec import UNSET
 
 from inspector.formats.claude.prompts import INTERRUPT, user_text_events
 from inspector.formats.claude.records import Block, Counts, Message, Record, ToolUseResult
+from inspector.formats.claude.results import edits_in, failed_result, output_of
 from inspector.plugin import (
-    Action,
     AttemptEnded,
     AttemptFailed,
     Cause,
     ChildReturned,
     Content,
-    Edit,
     Event,
     Interrupted,
     Kind,
@@ -25,14 +25,13 @@ from inspector.plugin import (
     Tokens,
     ToolAsked,
     ToolEnded,
-    ToolState,
     TurnEnded,
     TurnStarted,
     Usage,
     with_cache_added,
 )
 from inspector.plugin.advanced import convert
-from inspector.plugin.fields import Json, count, dump, flatten, items, obj, objects, parse, text, word
+from inspector.plugin.fields import Json, count, dump, flatten, obj, objects, text, word
 
 SYNTHETIC = "<synthetic>"
 CAUSES = {
@@ -49,11 +48,9 @@ KINDS = {"text": Kind.TEXT, "tool_use": Kind.TOOL, "thinking": Kind.THINKING, "r
 _TEXT, _THINKING, _TOOL = Kind.TEXT, Kind.THINKING, Kind.TOOL
 _NO_COUNTS = Counts()
 _TELLING_TOOLS = frozenset(("Task", "Agent", "SendMessage"))
-_EXIT_CODE = re.compile(r"Exit code ([0-9]{1,3})\b")
-_NOT_GRANTED = re.compile(
-    r"Claude requested permissions to .{1,500} granted it yet|Permission to use .{1,500} has been denied"
-)
-_REJECTED = "The user doesn't want to proceed"
+_RANDOM_END = re.compile(r"(?!0{6})[A-Za-z0-9]{12}")
+_ORDINARY = (None, "standard")
+_RESULTS_COMPARED = 8
 _MOST_CHARACTERS_A_TOKEN = 12
 """No call that recorded its stop reason was seen to have more, so a count that implies more is an early one."""
 
@@ -66,20 +63,27 @@ def tokens_in(usage: Counts, has_output: bool = True) -> Tokens:
 
 
 def identity_of(record: Record, message: Message) -> str | None:
-    """Some gateways reuse ids, so the time is part of a call's identity. A fork copies both."""
-    return f"{message.id} {record.timestamp}" if message.id and record.timestamp else None
+    """Some gateways reuse ids, so more must agree. The time is a last resort, as each block has its own."""
+    if not (message.id and record.timestamp):
+        return None
+    if message.usage and _RANDOM_END.match(message.id, len(message.id) - 12):
+        usage = message.usage
+        return f"{message.id} {record.timestamp[:10]} {usage.input_tokens} {usage.cache_read_input_tokens}"
+    return f"{message.id} {record.timestamp}"
 
 
 class AgentMessages:
     """Decodes one agent's messages. Each block of an answer is a record of its own, which repeats the usage."""
 
-    def __init__(self) -> None:
+    def __init__(self, stored_outputs: str = "") -> None:
         self.key: str | None = None
         self.stop_word: str | None = None
         self.last_block: Kind | None = None
         self.has_tools = self.failed = self.interrupted = False
         self.awaits_answer = True
         """The last message was not the model's."""
+        self._stored_outputs = stored_outputs
+        self._last_results: deque[int] = deque(maxlen=_RESULTS_COMPARED)
         self._id: str | None = None
         self._given: object = None
         self._reuses = 0
@@ -149,7 +153,10 @@ class AgentMessages:
             output = usage.output_tokens or 0
             is_final = output > 1 and self._characters <= output * _MOST_CHARACTERS_A_TOKEN
         for_an_hour = usage.cache_creation.ephemeral_1h_input_tokens if usage.cache_creation else 0
-        own = Usage(tokens_in(usage, is_final), may_be_final, None, for_an_hour)
+        tier = usage.service_tier if usage.speed in _ORDINARY else usage.speed
+        searches = usage.server_tool_use.web_search_requests if usage.server_tool_use else 0
+        billing = for_an_hour, "" if tier in _ORDINARY else str(tier), searches
+        own = Usage(tokens_in(usage, is_final), may_be_final, None, *billing)
         return [own, *self._side_calls(usage)] if usage.iterations else [own]
 
     def _side_calls(self, usage: Counts) -> Iterator[Event]:
@@ -222,12 +229,16 @@ class AgentMessages:
     def _add_result(self, record: Record, block: Block, events: list[Event]) -> None:
         tool_id, result = block.tool_use_id, record.tool_use_result
         if block.is_error:
-            events.append(_failed_result(record.whole(), tool_id, _output_of(block)))
+            events.append(failed_result(record.whole(), tool_id, output_of(record, block, self._stored_outputs)))
         else:
+            checksum = crc32(block.content)
             if record.wants_text:
-                events.append(ToolEnded(tool_id, _output_of(block), edits=_edits_in(record.whole())))
-            else:  # All that matters then is whether two results are the same.
-                events.append(ToolEnded(tool_id, hex(crc32(block.content))))
+                output, edits = output_of(record, block, self._stored_outputs), edits_in(record.whole())
+                events.append(ToolEnded(tool_id, output, edits=edits, checksum=checksum))
+            else:
+                output = output_of(record, block, "") if checksum in self._last_results else ""
+                events.append(ToolEnded(tool_id, output, checksum=checksum))
+                self._last_results.append(checksum)
             if record.tool_ends_turn or tool_id in self._last_tools:
                 self.awaits_answer = False
                 events.append(TurnEnded())
@@ -237,36 +248,6 @@ class AgentMessages:
 
 def _as_blocks(content: object) -> list[Block]:
     return [Block("text", content)] if type(content) is str else []
-
-
-def _output_of(result: Block) -> str:
-    return flatten(parse(bytes(result.content)))
-
-
-def _edits_in(record: Json) -> tuple[Edit, ...]:
-    result = obj(record.get("toolUseResult"))
-    return (_edit_in(result),) if "structuredPatch" in result else ()
-
-
-def _edit_in(result: Json) -> Edit:
-    """A new file's patch is empty."""
-    if result.get("type") == "create":
-        return Edit(text(result.get("filePath")), Action.CREATED)
-    lines: list[str] = []
-    for hunk in objects(result["structuredPatch"]):
-        numbers = (count(hunk.get(name)) or 0 for name in ("oldStart", "oldLines", "newStart", "newLines"))
-        lines += ("@@ -{},{} +{},{} @@".format(*numbers), *map(text, items(hunk.get("lines"))))
-    return Edit(text(result.get("filePath")), Action.EDITED, "\n".join(lines) or ("" if result.get("type") else None))
-
-
-def _failed_result(record: Json, tool_id: str, output: str) -> ToolEnded:
-    declined = record.get("toolDenialKind") or output.startswith(_REJECTED)
-    notes = objects(record.get("tool_result_meta"))
-    declined = declined or any(note.get("non_execution_kind") for note in notes) or _NOT_GRANTED.match(output)
-    stopped = any(note.get("call_ended") for note in notes)
-    exited = _EXIT_CODE.match(output)
-    state = ToolState.DECLINED if declined and not stopped else ToolState.FAILED
-    return ToolEnded(tool_id, output, state, int(exited[1]) if exited else None)
 
 
 def _length(block: Block) -> int:

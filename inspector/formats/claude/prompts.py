@@ -6,7 +6,7 @@ A call is owed only on positive signs of a prompt, so that a new kind of injecte
 from collections.abc import Iterator
 from typing import Any
 
-from inspector.plugin import Event, Interrupted, Note, Prompt, Role, Titled, TitleRank
+from inspector.plugin import CommandFailed, Event, Interrupted, Note, Prompt, Role, Titled, TitleRank
 from inspector.plugin.advanced import inside_tag, untagged
 from inspector.plugin.fields import Json, flatten, obj, objects, own_words, text
 
@@ -33,6 +33,7 @@ def user_text_events(record: Json, content: Any, *, joins: bool) -> Iterator[Eve
     elif said.lstrip().startswith(_LOCAL):
         yield Note("Local command", said)
         yield Titled(_command_in(said), TitleRank.GUESS)
+        yield from command_failure(said)
     elif said.lstrip().startswith("<command-message>"):
         yield Prompt(said, joins, _command_in(said) or untagged(said))
     elif words or _is_marked_as_typed(record, content, said):
@@ -40,6 +41,11 @@ def user_text_events(record: Json, content: Any, *, joins: bool) -> Iterator[Eve
     else:
         yield Note("From Claude Code", said)
         yield Titled(_wrapped_words(said), TitleRank.GUESS)
+
+
+def command_failure(said: str) -> Iterator[Event]:
+    if message := inside_tag("local-command-stderr", said).strip():
+        yield CommandFailed(message)
 
 
 def _command_in(said: str) -> str:

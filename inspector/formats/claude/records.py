@@ -18,6 +18,10 @@ class CacheWrites(Frozen, frozen=True):
     ephemeral_1h_input_tokens: _Count = 0
 
 
+class ServerTools(Frozen, frozen=True):
+    web_search_requests: _Count = 0
+
+
 class Counts(Frozen, frozen=True):
     input_tokens: _Count | None = None
     cache_creation_input_tokens: _Count | None = None
@@ -25,6 +29,9 @@ class Counts(Frozen, frozen=True):
     output_tokens: _Count | None = None
     cache_creation: CacheWrites | None = None
     iterations: Any = None
+    server_tool_use: ServerTools | None = None
+    service_tier: str | None = None
+    speed: str | None = None
 
 
 class Block(Frozen, frozen=True):

@@ -7,8 +7,9 @@ from msgspec import UNSET
 
 from inspector.formats.claude.kinds import BOOKKEEPING, IGNORED, TITLES
 from inspector.formats.claude.messages import SYNTHETIC, AgentMessages, identity_of
-from inspector.formats.claude.prompts import is_injected
+from inspector.formats.claude.prompts import command_failure, is_injected
 from inspector.formats.claude.records import Message, Record
+from inspector.formats.claude.rewinds import Turns
 from inspector.plugin import (
     About,
     At,
@@ -16,17 +17,20 @@ from inspector.plugin import (
     AttemptFailed,
     AttemptStarted,
     BudgetExhausted,
+    CommandFailed,
     Compaction,
     Event,
     Housekeeping,
     InChild,
     Kind,
+    Moved,
     Note,
     Prompt,
     Repeated,
     ReportedCost,
     Response,
     RetryAnnounced,
+    Rewound,
     Role,
     Titled,
     TitleRank,
@@ -34,7 +38,7 @@ from inspector.plugin import (
     TurnEnded,
     Unknown,
 )
-from inspector.plugin.fields import Json, amount, count, dump, flatten, moment, obj, own_words, seconds, text
+from inspector.plugin.fields import Json, amount, count, dump, flatten, moment, obj, own_words, seconds, text, word
 
 _TELLING_ATTACHMENTS = (
     "queued_command",
@@ -44,20 +48,22 @@ _TELLING_ATTACHMENTS = (
     "hook_stopped",
 )
 SAYS_NOTHING = re.compile(
-    rb'\{"(?:parentUuid":(?:"[^"]*+"|null),"isSidechain":(?:false|true),"attachment":\{"type":"(?!%s)|type":"(?:%s)")'
+    rb'\{"(?:parentUuid":(?:"[^"]*+"|null),"isSidechain":(?:false|true),"attachment":\{"type":"(?!%s)'
+    rb'|type":"(?!last-prompt".*"rewound")(?:%s)")'
     % ("|".join(_TELLING_ATTACHMENTS).encode(), "|".join(IGNORED).encode())
 )
 _OWN_REQUESTS = ("sdk", "repl_main_thread", "agent")
+_NOT_IN_A_NAME = re.compile("[^A-Za-z0-9]")
 _GOES_ON = ("tool_use", "pause_turn")
-_REMEMBERED = 20_000
-"""At least this many of the latest records are recognised if they come again. A replay is of what fits in memory."""
 
 
 class SessionDecoder:
-    def __init__(self, about: About, is_subagent: bool) -> None:
+    def __init__(self, about: About, is_subagent: bool, folder_name: str, stored_outputs: str) -> None:
+        """`folder_name` is what Claude Code made of the working folder from which the session can be resumed."""
         self._about: About | None = about
         self._is_subagent = is_subagent
-        self._own = AgentMessages()
+        self._folder_name, self._stored_outputs = folder_name, stored_outputs
+        self._own = AgentMessages(stored_outputs)
         self._children: dict[str, AgentMessages] = {}
         self._has_project = self._has_prompt = self._has_answer = False
         self._presumed_housekeeping = False
@@ -65,9 +71,7 @@ class SessionDecoder:
         self._last_prompt: object = None
         self._summaries: dict[str, str] = {}
         """By the id of the record that each leads up to."""
-        self._seen: set[str] = set()
-        self._seen_earlier: set[str] = set()
-        self._latest = ""
+        self._turns = Turns()
         self._ended: Response | None = None
         """The last answer, if it has its stop reason."""
 
@@ -75,7 +79,7 @@ class SessionDecoder:
         own, agent = record.uuid, self._own
         events: list[Event] = [At(moment(record.timestamp))]
         if own is not None:
-            if self._is_copy(own, record.timestamp):
+            if self._turns.is_copy(own, record.timestamp):
                 return [Repeated()]
             if own in self._summaries:
                 events.append(Titled(self._summaries[own], TitleRank.SUMMARY))
@@ -93,17 +97,6 @@ class SessionDecoder:
             events += self._other(record)
         return events
 
-    def _is_copy(self, own: str, stamp: str) -> bool:
-        """A compaction or a resume may write older records again, with their own ids and times."""
-        if stamp > self._latest:
-            self._latest = stamp
-        elif own in self._seen or own in self._seen_earlier:
-            return True
-        if len(self._seen) >= _REMEMBERED:
-            self._seen_earlier, self._seen = self._seen, set()
-        self._seen.add(own)
-        return False
-
     def _identify(self, record: Json) -> Iterator[Event]:
         # An injected record's time can be days older than the session.
         if is_injected(record):
@@ -119,7 +112,7 @@ class SessionDecoder:
         key = text(record.get("agentId")) or f"{text(record.get('sessionId'))}-sidechain"
         events.append(InChild(key))
         if key not in self._children:
-            self._children[key] = AgentMessages()
+            self._children[key] = AgentMessages(self._stored_outputs)
             events.append(About(key))
         return self._children[key]
 
@@ -140,10 +133,17 @@ class SessionDecoder:
             return
         joins = earlier_id is not None and earlier_id == record.prompt_id
         # Prompts that were queued together follow each other directly.
-        joins = joins or (last_prompt is not None and record.whole().get("parentUuid") == last_prompt)
+        parent = word(record.whole().get("parentUuid"))
+        joins = joins or (last_prompt is not None and parent == last_prompt)
+        self._turns.follow(record.uuid, None if joins else parent)
         for event in agent.user_text(record.whole(), joins=joins):
-            if type(event) is Prompt:
+            if type(event) is CommandFailed:
+                self._has_prompt = True
+                events += self._presume_housekeeping(False)
+            elif type(event) is Prompt:
                 self._last_prompt = record.uuid
+                if not (joins or record.is_sidechain or self._is_subagent):
+                    events += (*self._turns.prompt(record.uuid, parent), *self._moved(record.whole()))
                 if event.text == "Warmup" and record.is_sidechain:
                     events.append(Housekeeping())
                 elif not self._has_prompt:
@@ -154,6 +154,12 @@ class SessionDecoder:
                 self._has_prompt = self._is_subagent
                 events += self._presume_housekeeping(not self._is_subagent)
             events.append(event)
+
+    def _moved(self, record: Json) -> Iterator[Event]:
+        """A session that was resumed from another folder has a second file, which opens with copied records."""
+        folder = text(record.get("cwd"))
+        if folder and _NOT_IN_A_NAME.sub("-", folder) == self._folder_name:
+            yield Moved(folder)
 
     def _presume_housekeeping(self, presumed: bool) -> Iterator[Event]:
         if presumed != self._presumed_housekeeping:
@@ -190,16 +196,22 @@ class SessionDecoder:
         elif agent.last_block is not Kind.THINKING and not record.is_aborted_mid_stream:
             events.append(AttemptEnded(tentative=agent.last_block is not Kind.TOOL))
         if is_first_answer or self._presumed_housekeeping:
+            self._turns.is_chained = bool(record.whole().get("parentUuid"))
             # Some versions store no subagent's prompt. Their warm-ups are one answer with no tool.
             is_unasked = self._is_subagent and is_first_answer and not (self._has_prompt or agent.has_tools)
             events += self._presume_housekeeping(is_unasked)
 
     def _other(self, typed: Record) -> Iterator[Event]:
         kind, attached = typed.type, typed.attachment.type if typed.attachment else ""
+        if kind == "last-prompt" and typed.whole().get("rewound") is True:
+            leaf = word(typed.whole().get("leafUuid"))
+            yield from (*self._turns.go_on_from(leaf), *(() if leaf else (Rewound(None),)))
         if kind in IGNORED or (kind == "attachment" and not attached.startswith(_TELLING_ATTACHMENTS)):
             return
         record = typed.whole()
         if kind == "system":
+            if record.get("subtype") == "local_command":
+                self._turns.follow(typed.uuid, word(record.get("parentUuid")))
             yield from _system(record)
         elif kind == "attachment":
             yield from _attachment(obj(record.get("attachment")))
@@ -209,7 +221,7 @@ class SessionDecoder:
             # It describes whichever conversation holds its last record, and that is seldom this one.
             leaf, summary = text(record.get("leafUuid")), text(record.get("summary"))
             self._summaries[leaf] = summary
-            if leaf in self._seen:
+            if leaf in self._turns:
                 yield Titled(summary, TitleRank.SUMMARY)
         elif kind in TITLES:
             field, rank = TITLES[kind]
@@ -229,6 +241,7 @@ def _system(record: Json) -> Iterator[Event]:
             yield Compaction()
         case "local_command":
             yield Note("Local command", text(record.get("content")))
+            yield from command_failure(text(record.get("content")))
         case "turn_duration":
             yield TurnEnded()
 

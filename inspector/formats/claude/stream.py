@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from inspector.formats.claude.messages import CAUSES, KINDS, SYNTHETIC, AgentMessages, identity_of, tokens_in
-from inspector.formats.claude.records import Counts, Message, Record
+from inspector.formats.claude.messages import CAUSES, KINDS, SYNTHETIC, AgentMessages, identity_of
+from inspector.formats.claude.records import Message, Record
+from inspector.formats.claude.run_totals import ModelTotals, Spent, whole_run
 from inspector.plugin import (
     About,
     At,
@@ -26,16 +27,17 @@ from inspector.plugin import (
     Response,
     RetryAnnounced,
     Returned,
+    RunTotals,
+    RunUsage,
     Titled,
     ToolDenied,
     ToolHeld,
     TurnEnded,
     TurnStarted,
     Unknown,
-    Usage,
 )
 from inspector.plugin.advanced import convert, untagged
-from inspector.plugin.fields import Json, amount, count, dump, flatten, items, moment, obj, objects, seconds, text, word
+from inspector.plugin.fields import Json, amount, count, flatten, items, moment, obj, objects, seconds, text, word
 
 _IGNORED = (
     *("tool_progress", "tool_use_summary", "auth_status", "prompt_suggestion", "keep_alive"),
@@ -63,6 +65,7 @@ class StreamDecoder:
         self._main = _Agent()
         self._children: dict[str, _Agent] = {}
         """By the id of the tool call that started each."""
+        self._totals = ModelTotals()
         self._time: float | None = None
         self._streaming: Response | None = None
         self._kinds: dict[int, Kind] = {}
@@ -90,7 +93,10 @@ class StreamDecoder:
                 yield from self._system(agent, record)
             case "result":
                 yield from agent.confirm()
-                yield from self._result(agent, record)
+                spent = self._totals.news_in(record)
+                yield from self._result(agent, record, spent)
+                if spent and self._has_call:
+                    yield RunTotals(tuple(RunUsage(each.model, each.tokens) for each in spent))
                 yield from (
                     ToolDenied(text(each.get("tool_use_id"))) for each in objects(record.get("permission_denials"))
                 )
@@ -217,14 +223,14 @@ class StreamDecoder:
             yield AttemptFailed(flatten(summary))
         yield from (Returned(), TurnEnded(), InChild(""))
 
-    def _result(self, agent: _Agent, record: Json) -> Iterator[Event]:
+    def _result(self, agent: _Agent, record: Json, spent: list[Spent]) -> Iterator[Event]:
         subtype, why, said = record.get("subtype"), text(record.get("terminal_reason")), text(record.get("result"))
         succeeded = record.get("is_error") is not True and subtype in ("success", None)
         if not self._has_call and record.get("num_turns") == 0 and succeeded:
             yield NoOutput(self._command_said or said or "it reported success, but never called the model")
             return
         if not self._has_call and not why.startswith("aborted"):
-            yield from _whole_run(record, said if succeeded else "", ended=succeeded or subtype in _BUDGETS)
+            yield from whole_run(record, spent, said if succeeded else "", ended=succeeded or subtype in _BUDGETS)
         if subtype in _BUDGETS:
             yield BudgetExhausted()
         elif why.startswith("aborted"):
@@ -263,17 +269,3 @@ def _limits(info: Json) -> Iterator[LimitReading]:
         if name:
             shown = _in_words(name).replace("five ", "5-").replace("seven ", "7-")
             yield LimitReading(shown, amount(obj(window).get("utilization")), seconds(obj(window).get("resetsAt")))
-
-
-def _whole_run(result: Json, said: str, *, ended: bool) -> Iterator[Event]:
-    """With `--output-format json` the result is all there is, and does not delimit the calls."""
-    models = list(obj(result.get("modelUsage")))
-    yield Response(model=models[0] if len(models) == 1 else None, is_turn=(count(result.get("num_turns")) or 1) > 1)
-    if "structured_output" in result and not said:
-        said = dump(result["structured_output"])
-    if said:
-        yield Content(Kind.TEXT, said)
-    if any(tokens := tokens_in(convert(result.get("usage"), Counts))):
-        yield Usage(tokens, usd=amount(result.get("total_cost_usd")))
-    if ended:
-        yield AttemptEnded(word(result.get("stop_reason")))

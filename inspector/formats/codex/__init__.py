@@ -10,7 +10,9 @@ from inspector.plugin import Commands, Driver, Facts, FileStart, Format, Log, Ma
 from inspector.plugin.advanced import PlainFinder, files, first_records, records_start, unpacked_name
 from inspector.plugin.fields import obj, parse, text
 
-_NAME = re.compile(r"rollout-[0-9-]{10}T[0-9-]{8}-(?P<thread>[0-9a-f-]{36})(?:_[0-9a-f-]{36})?\.jsonl(?:\.zst|\.gz)?")
+_NAME = re.compile(
+    r"rollout-[0-9-]{10}T[0-9-]{8}-(?P<thread>[0-9a-f-]{36})(?P<revision>_[0-9a-f-]{36})?\.jsonl(?:\.zst|\.gz)?"
+)
 _TIME_IN_NAME = len("rollout-2026-01-01T00-00-00")
 _HEADER = 256 << 10
 _DATED_FOLDERS = 3
@@ -38,6 +40,7 @@ def _open(start: FileStart) -> Log:
     header, home = header_in(start.records), _home_of(start.path)
     thread, index = text(header.get("id")), f"{home}/session_index.jsonl"
     named = _NAME.fullmatch(os.path.basename(start.path))
+    is_a_revision = header.get("history_base") or (named and named["revision"])
     return Log(
         partial(RolloutDecoder, version_in(header)),
         _resume,
@@ -49,7 +52,7 @@ def _open(start: FileStart) -> Log:
         side_events=lambda: (Titled(_titles(index, files.stamp(index)).get(thread, "")),),
         # An edit of an earlier message starts a second file, and a resume unpacks one beside its packed copy.
         series=f"{home}#{named['thread']}#{thread}" if named else None,
-        earlier_files=_earlier_files(start.path, named["thread"]) if named and header.get("history_base") else (),
+        earlier_files=_earlier_files(start.path, named["thread"]) if named and is_a_revision else (),
     )
 
 

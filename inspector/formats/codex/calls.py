@@ -16,7 +16,9 @@ from inspector.plugin import (
     TurnStarted,
     Usage,
 )
+from inspector.plugin.fields import Json, text
 
+_TIERS = {"fast": "priority", "default": "", "auto": ""}
 _NO_ANSWER = "the turn ended with no answer; this version records no error text"
 
 
@@ -25,9 +27,15 @@ class CountedCalls:
 
     def __init__(self) -> None:
         self.model: str | None = None
+        self.tier, self.searches = "", 0
         self.expects_answer = False
         """A prompt or a tool's result has come since the last call closed."""
         self.is_open = self.has_items = False
+
+    def settle_tier(self, settings: Json) -> None:
+        if "service_tier" in settings:
+            tier = text(settings["service_tier"])
+            self.tier = _TIERS.get(tier, tier)
 
     def begin_turn(self) -> Iterator[Event]:
         self.expects_answer = self.is_open = self.has_items = False
@@ -48,7 +56,7 @@ class CountedCalls:
 
     def count(self, tokens: Tokens, identity: str | None) -> Iterator[Event]:
         self.is_open = self.has_items = self.expects_answer = False
-        yield from (Response(None, self.model, identity), Usage(tokens), AttemptEnded())
+        yield from (Response(None, self.model, identity), self._usage(tokens), AttemptEnded())
 
     def end_turn(self, *, answered: bool, records_errors: bool) -> Iterator[Event]:
         """End a turn that names no error. A review's answer has no count, and old versions' failures no text."""
@@ -56,6 +64,10 @@ class CountedCalls:
             yield AttemptEnded()
         elif self.is_open or (self.expects_answer and not (answered or records_errors)):
             yield from (Response(model=self.model), AttemptFailed(_NO_ANSWER))
+
+    def _usage(self, tokens: Tokens) -> Usage:
+        searches, self.searches = self.searches, 0
+        return Usage(tokens, tier=self.tier, web_searches=searches)
 
 
 class EarlyCalls(CountedCalls):
@@ -88,7 +100,7 @@ class EarlyCalls(CountedCalls):
             self._next_call()
 
     def count(self, tokens: Tokens, identity: str | None) -> Iterator[Event]:
-        yield from (Response(f"call {self._number}", self.model, identity), Usage(tokens))
+        yield from (Response(f"call {self._number}", self.model, identity), self._usage(tokens))
 
     def _next_call(self) -> None:
         self._number += 1

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from inspector.formats.codex.wording import error_event, tokens_in
+from inspector.formats.codex.wording import error_event, is_a_search, tokens_in
 from inspector.plugin import (
     NO_TOKENS,
     About,
@@ -36,7 +36,7 @@ _TURN = Response(is_turn=True)
 
 class ExecDecoder:
     def __init__(self) -> None:
-        self._total = NO_TOKENS
+        self._total, self._searches = NO_TOKENS, 0
         self._running_tools: set[str] = set()
 
     def decode(self, record: Json) -> Iterator[Event]:
@@ -44,7 +44,7 @@ class ExecDecoder:
             case "thread.started":
                 yield About(text(record.get("thread_id")))
             case "turn.started":
-                self._running_tools = set()
+                self._running_tools, self._searches = set(), 0
                 yield from (TurnStarted(), _TURN)
             case "item.started" | "item.completed":
                 yield from self._item(obj(record.get("item")), completed=kind == "item.completed")
@@ -54,7 +54,8 @@ class ExecDecoder:
                     cause = Cause.TRANSPORT if "waiting for network" in retry[0][:40] else None
                     yield from (_TURN, AttemptFailed(retry[1] or "connection failed", cause=cause), RetryAnnounced())
             case "turn.completed":
-                yield from (_TURN, Usage(self._share_of(tokens_in(record.get("usage")))), AttemptEnded(), TurnEnded())
+                usage = Usage(self._share_of(tokens_in(record.get("usage"))), web_searches=self._searches)
+                yield from (_TURN, usage, AttemptEnded(), TurnEnded())
             case "turn.failed":
                 ending = error_event(obj(record.get("error")))
                 yield from (_TURN, AttemptEnded()) if type(ending) is BudgetExhausted else (_TURN,)
@@ -78,6 +79,7 @@ class ExecDecoder:
                 yield ToolAsked(item_id, name, {key: item[key] for key in item if key not in _NOT_INPUT})
             if completed:
                 self._running_tools.discard(item_id)
+                self._searches += kind == "web_search" and is_a_search(item)
                 yield _result(item_id, item)
         elif not completed or kind == "todo_list":
             return

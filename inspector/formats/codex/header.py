@@ -43,8 +43,14 @@ class InheritedHistory:
     def __init__(self, header: Json, born_at: float | None) -> None:
         self._thread = text(header.get("id"))
         self._born_at = self._last_at = born_at or 0.0
-        self._may_copy = bool(parent_in(header) or header.get("forked_from_id"))
-        self._copying = self._has_own_turn = False
+        self._origin = text(header.get("forked_from_id"))
+        self._may_copy = bool(parent_in(header) or self._origin)
+        self._copying = self._has_own_turn = self._has_paused = False
+
+    @property
+    def author(self) -> str:
+        """The thread that wrote the last record. Nothing else marks the copies in a fork from before turns had ids."""
+        return self._thread if self._has_paused else self._origin or self._thread
 
     def holds(self, record: Json, at: float | None) -> bool:
         payload = obj(record.get("payload"))
@@ -54,11 +60,11 @@ class InheritedHistory:
         starts_turn = payload.get("type") == "task_started"
         is_older = _is_older(text(payload.get("turn_id")), self._thread) if starts_turn else None
         after_pause = at is not None and at >= self._born_at and at - self._last_at > _PAUSE
-        self._last_at = at or self._last_at
+        self._last_at, self._has_paused = at or self._last_at, self._has_paused or after_pause
         if self._copying:
             self._copying = is_older if is_older is not None else not after_pause
         elif self._may_copy and not self._has_own_turn:
-            self._copying = at is not None and at < self._born_at - _PAUSE
+            self._copying = is_older or (at is not None and at < self._born_at - _PAUSE)
         self._has_own_turn = self._has_own_turn or (starts_turn and not self._copying)
         return self._copying
 

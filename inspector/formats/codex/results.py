@@ -3,7 +3,9 @@
 import re
 from typing import Any
 
-from inspector.plugin import Action, Edit, ToolEnded, ToolState
+from msgspec.structs import replace
+
+from inspector.plugin import Action, Edit, ToolAsked, ToolEnded, ToolKind, ToolState
 from inspector.plugin.advanced import ACTIONS, whole_file
 from inspector.plugin.fields import Json, flatten, hunks_of, integer, obj, parse, text, word
 
@@ -12,10 +14,41 @@ _FAILED = (
     *("apply_patch verification failed", "Script failed", "failed to parse function arguments", "execution error:"),
     *("exec_command failed", "failed in sandbox", "unsupported call:"),
 )
+_SCRIPTS = ("exec", "wait")
 _DECLINED = ("exec command rejected by user", "patch rejected", "rejected by user")
 
 
-def result_of(call_id: str, recorded: Any, exit_code: int | None) -> ToolEnded:
+class Tools:
+    """Pairs each call with its result, and with what events of their own say of it."""
+
+    def __init__(self) -> None:
+        self._names: dict[str, str] = {}
+        self._exit_codes: dict[str, int | None] = {}
+        self._edits: dict[str, tuple[Edit, ...]] = {}
+
+    def ask(self, item: Json) -> ToolAsked:
+        call_id, kind = text(item.get("call_id")), text(item.get("type"))
+        name = self._names[call_id] = text(item.get("name")) or kind.removeprefix("local_").removesuffix("_call")
+        given = item.get("arguments") or item.get("input") or item.get("action") or {}
+        patches = name in _SCRIPTS and "*** Begin Patch" in text(given)
+        return ToolAsked(call_id, name, given, kind=ToolKind.WRITER if patches else None)
+
+    def exited(self, call_id: object, event: Json) -> None:
+        self._exit_codes[text(call_id)] = integer(event.get("exit_code"))
+
+    def patched(self, call_id: object, event: Json) -> None:
+        applied = event.get("success") is not False and event.get("status") not in ("failed", "declined")
+        self._edits[text(call_id)] = tuple(replace(edit, applied=applied) for edit in _edits_in(event))
+
+    def end(self, call_id: str, output: Any) -> tuple[str, ToolEnded]:
+        """Return the tool's name and its result. A patch that a script made has an id that no call has."""
+        name, edits = self._names.pop(call_id, ""), self._edits.pop(call_id, ())
+        for made in [each for each in self._edits if each not in self._names] if name in _SCRIPTS else ():
+            edits += self._edits.pop(made)
+        return name, replace(_result_of(call_id, output, self._exit_codes.pop(call_id, None)), edits=edits)
+
+
+def _result_of(call_id: str, recorded: Any, exit_code: int | None) -> ToolEnded:
     """`exit_code` is what an event of its own has said, if there was one."""
     output = text(obj(recorded).get("content")) or flatten(recorded)
     if output.startswith("{") and '"metadata"' in output:
@@ -37,7 +70,7 @@ def result_of(call_id: str, recorded: Any, exit_code: int | None) -> ToolEnded:
     return ToolEnded(call_id, output, state, exit_code)
 
 
-def edits_in(applied: Json) -> tuple[Edit, ...]:
+def _edits_in(applied: Json) -> tuple[Edit, ...]:
     edits = []
     for path, change in obj(applied.get("changes")).items():
         action, fields = ACTIONS.get(text(obj(change).get("type")), Action.EDITED), obj(change)

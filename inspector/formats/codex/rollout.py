@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec.structs import replace
-
 from inspector.formats.codex.calls import CountedCalls, EarlyCalls
 from inspector.formats.codex.header import InheritedHistory, Version, housekeeping_in, parent_in
-from inspector.formats.codex.results import edits_in, result_of
-from inspector.formats.codex.wording import error_event, limits_in, tokens_in
+from inspector.formats.codex.results import Tools
+from inspector.formats.codex.rollbacks import LiveTurns, base_of, before_record
+from inspector.formats.codex.wording import error_event, is_a_search, limits_in, tokens_in
 from inspector.plugin import (
     About,
     At,
@@ -21,7 +20,6 @@ from inspector.plugin import (
     Compaction,
     Content,
     ContextWindow,
-    Edit,
     Event,
     Housekeeping,
     Interrupted,
@@ -32,12 +30,11 @@ from inspector.plugin import (
     Role,
     Titled,
     TitleRank,
-    ToolAsked,
     TurnEnded,
     Unknown,
 )
 from inspector.plugin.advanced import inside_tag, untagged
-from inspector.plugin.fields import Json, count, dump, flatten, integer, items, moment, obj, own_words, text, word
+from inspector.plugin.fields import Json, count, flatten, items, moment, obj, own_words, text, word
 
 _IGNORED = ("world_state", "session_state", "ghost_snapshot")
 _INJECTED = ("# AGENTS.md", "<INSTRUCTIONS>", "<skill>")
@@ -64,9 +61,7 @@ class RolloutDecoder:
         self._totals: object = None
         """As last counted. None means not known, and {} that nothing has been counted yet."""
         self._error: Json = {}
-        self._exit_codes: dict[str, int | None] = {}
-        self._edits: dict[str, tuple[Edit, ...]] = {}
-        self._waits: set[str] = set()
+        self._tools, self._turns = Tools(), LiveTurns()
 
     def decode(self, record: Json) -> Iterator[Event]:
         kind, payload, at = record.get("type"), obj(record.get("payload")), moment(record.get("timestamp"))
@@ -75,6 +70,8 @@ class RolloutDecoder:
             yield Repeated()
             return
         yield At(at)
+        if self._between_turns or payload.get("type") == "task_started":
+            yield from before_record(record.get("ordinal"))
         if kind == "response_item":
             yield from self._item(payload)
         elif kind == "event_msg":
@@ -83,10 +80,12 @@ class RolloutDecoder:
             self._record_turns()
             self._has_usage_records = self._records_errors = True
             self._calls.model = word(payload.get("model")) or self._calls.model
-            identity = f"{text(payload.get('response_id'))} {at}"
+            totals = payload.get("thread_token_usage")
+            identity = self._identity(totals) if totals else f"{text(payload.get('response_id'))} {at}"
             yield from self._calls.count(tokens_in(payload.get("usage")), identity)
         elif kind == "turn_context":
             self._calls.model = word(payload.get("model")) or self._calls.model
+            self._calls.settle_tier(payload)
             yield About(project=text(payload.get("cwd")))
             if "ordinal" not in record and not self._has_usage_records:
                 yield from self._calls.context()
@@ -104,6 +103,7 @@ class RolloutDecoder:
             self._inherited = InheritedHistory(header, at)
             self._between_turns = type(self._calls) is CountedCalls
             branch, version = text(obj(header.get("git")).get("branch")), text(header.get("cli_version"))
+            yield base_of(header)
             yield About(text(header.get("id")), text(header.get("cwd")), parent_in(header), branch, version)
             if task := housekeeping_in(header):
                 yield from (Housekeeping(), Titled(task))
@@ -111,8 +111,8 @@ class RolloutDecoder:
 
     def _record_turns(self) -> None:
         if type(self._calls) is EarlyCalls:
-            model, self._calls = self._calls.model, CountedCalls()
-            self._calls.model = model
+            early, self._calls = self._calls, CountedCalls()
+            self._calls.model, self._calls.tier = early.model, early.tier
 
     def _item(self, item: Json) -> Iterator[Event]:
         kind, call_id = text(item.get("type")), text(item.get("call_id"))
@@ -124,14 +124,11 @@ class RolloutDecoder:
             thought = flatten(item.get("summary")) or flatten(item.get("content"))
             yield from self._calls.item(Content(Kind.THINKING, thought))
         elif kind in _TOOL_CALLS:
-            name = text(item.get("name")) or kind.removeprefix("local_").removesuffix("_call")
-            if name.startswith("wait"):
-                self._waits.add(call_id)
-            given = item.get("arguments") or item.get("input") or item.get("action") or {}
-            yield from self._calls.item(ToolAsked(call_id, name, given))
+            yield from self._calls.item(self._tools.ask(item))
         elif kind in _TOOL_RESULTS:
             yield from self._result(call_id, item.get("output"))
         elif kind.endswith("_call"):
+            self._calls.searches += kind == "web_search_call" and is_a_search(item)
             yield from self._calls.item(Content(Kind.OTHER, name=kind))
         elif kind in ("compaction", "compaction_summary"):
             yield Compaction()
@@ -150,6 +147,7 @@ class RolloutDecoder:
         elif said.startswith("<environment_context>") and not words:
             yield About(project=inside_tag("cwd", said))
         elif is_marked_as_typed or (words and not words.startswith(_INJECTED) and not self._between_turns):
+            yield from self._turns.message()
             if type(self._calls) is EarlyCalls:
                 yield from self._calls.begin_turn()
             yield Note("user", said, Role.PROMPT)
@@ -163,14 +161,14 @@ class RolloutDecoder:
             yield CallExpected()
 
     def _result(self, call_id: str, output: Any) -> Iterator[Event]:
-        ended = result_of(call_id, output, self._exit_codes.pop(call_id, None))
+        name, ended = self._tools.end(call_id, output)
         self._aborted_tool = "aborted by user" in ended.output[-60:]
         if self._aborted_tool and self._calls.is_open and self._calls.has_items:
             self._calls.is_open = self._calls.has_items = False
             yield AttemptEnded()
         self._calls.result()
-        yield replace(ended, edits=self._edits.pop(call_id, ()))
-        if call_id in self._waits:
+        yield ended
+        if name.startswith("wait"):
             yield from map(ChildReturned, _THREAD_ID.findall(ended.output))
 
     def _event(self, event: Json, at: float | None) -> Iterator[Event]:
@@ -179,7 +177,7 @@ class RolloutDecoder:
                 self._record_turns()
                 self._between_turns = self._aborted_tool = False
                 self._turn_id, self._error = text(event.get("turn_id")), {}
-                yield from self._calls.begin_turn()
+                yield from (*self._turns.start(), *self._calls.begin_turn())
             case "user_message":
                 self._announces_prompts = True
                 yield Titled(_title(own_words(event.get("message"))), TitleRank.PROMPT)
@@ -187,15 +185,19 @@ class RolloutDecoder:
             case "item_completed":
                 item = obj(event.get("item"))
                 if item.get("type") == "CommandExecution":
-                    self._exit_codes[text(item.get("id"))] = integer(item.get("exit_code"))
+                    self._tools.exited(item.get("id"), item)
                 elif item.get("type") == "FileChange":
-                    self._edits[text(item.get("id"))] = edits_in(item)
+                    self._tools.patched(item.get("id"), item)
                 elif item.get("type") == "UserMessage":
                     yield from self._expect_call()
             case "exec_command_end":
-                self._exit_codes[text(event.get("call_id"))] = integer(event.get("exit_code"))
+                self._tools.exited(event.get("call_id"), event)
             case "patch_apply_end":
-                self._edits[text(event.get("call_id"))] = edits_in(event)
+                self._tools.patched(event.get("call_id"), event)
+            case "thread_settings_applied":
+                self._calls.settle_tier({"service_tier": None, **obj(event.get("thread_settings"))})
+            case "thread_rolled_back":
+                yield from self._turns.roll_back(count(event.get("num_turns")))
             case "token_count":
                 yield ContextWindow(count(obj(event.get("info")).get("model_context_window")))
                 yield from limits_in(obj(event.get("rate_limits")), at)
@@ -220,8 +222,14 @@ class RolloutDecoder:
         tokens = tokens_in(info.get("last_token_usage"))
         if not totals or totals == before or self._has_usage_records or not any(tokens):
             return
-        if calls.has_items or (before is not None and (calls.is_open or calls.expects_answer)):
-            yield from calls.count(tokens, f"{self._turn_id} {dump(totals)}" if len(self._turn_id) > 8 else None)
+        is_inherited = not before and tokens_in(totals) != tokens
+        if calls.has_items or (before is not None and not is_inherited and (calls.is_open or calls.expects_answer)):
+            yield from calls.count(tokens, self._identity(totals))
+
+    def _identity(self, totals: object) -> str:
+        """A fork's copy of a call is dated anew, but keeps its turn's id and the running totals."""
+        thread = self._inherited.author if self._inherited else ""
+        return f"{self._turn_id if len(self._turn_id) > 8 else thread} {tokens_in(totals)[:3]}"
 
     def _complete(self, event: Json) -> Iterator[Event]:
         answered = bool(word(event.get("last_agent_message")))

@@ -46,3 +46,8 @@ def limits_in(limits: Json, at: float | None) -> Iterator[LimitReading]:
             yield LimitReading(
                 name, percent / 100, seconds(window.get("resets_at")) or (at and resets_in and at + resets_in)
             )
+
+
+def is_a_search(item: Json) -> bool:
+    """The tool that searches the web also opens pages, which is not charged for."""
+    return text(obj(item.get("action")).get("type")) in ("search", "")

@@ -50,6 +50,7 @@ class Agent:
         self.compaction_is_counted = False
         """A usage record has given the tokens of the compaction under way."""
         self._calls = 0
+        self._chosen_model: str | None = None
         self._is_in_step = self._was_interrupted = False
         self._approvals: set[str] = set()
         self._next_call()
@@ -62,6 +63,10 @@ class Agent:
 
     def _response(self, data: Json, *, exact: bool = False) -> Response:
         return Response(str(self._calls), word(data.get("model")), exact=exact)
+
+    def choose_model(self, model: object) -> None:
+        """Older versions name the model only when it is chosen."""
+        self._chosen_model = None if model == "auto" else word(model)
 
     def prompt(self, data: Json) -> Iterator[Event]:
         said, source = text(data.get("content")), text(data.get("source")) or "user"
@@ -118,21 +123,22 @@ class Agent:
         said = text(data.get("deltaContent") or data.get("inputDelta"))
         yield from (self._response(data), Content(kind, said, text(data.get("toolName")), tool_id, block, closes=False))
 
-    def usage(self, usage: Json, event_id: str | None) -> Iterator[Event]:
-        """A fork's events keep their ids, so `event_id` identifies the call."""
+    def usage(self, usage: Json) -> Iterator[Event]:
         if (purpose := _side_purpose(usage)) or self._has_usage or not self._is_in_step:
             self.compaction_is_counted = self.compaction_is_counted or purpose == "compaction"
             yield SideCall(purpose or "background", word(usage.get("model")), tokens_in(usage))
             return
         self._is_open, self._has_usage = False, True
-        yield Response(str(self._calls), word(usage.get("model")), event_id)
+        yield self._response(usage)
         yield from (Usage(tokens_in(usage)), AttemptEnded(word(usage.get("finishReason"))))
         yield ContextWindow(count(usage.get("maxPromptTokens")))
         if self._was_interrupted:
             yield Interrupted()
 
-    def message(self, data: Json) -> Iterator[Event]:
-        yield self._response(data)
+    def message(self, data: Json, event_id: str | None) -> Iterator[Event]:
+        """A fork's events keep their ids, and so do a capture's, so `event_id` identifies the call."""
+        model = word(data.get("model")) or (None if self._has_usage else self._chosen_model)
+        yield Response(str(self._calls), model, event_id)
         for kind, field in ((Kind.THINKING, "reasoningText"), (Kind.TEXT, "content")):
             if kind not in self._streamed and (said := text(data.get(field))):
                 yield Content(kind, said)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from inspector.formats.copilot.agent import Agent, tokens_in
+from inspector.formats.copilot.totals import SessionTotals
 from inspector.plugin import (
     About,
     At,
@@ -43,7 +44,7 @@ _IGNORED = (
     *("session.compaction_start", "session.completion_receipt", "session.context_c", "session.fusion_"),
     *("session.handoff", "session.import_legacy", "session.mode", "session.permission", "session.plan_changed"),
     *("session.remote_", "session.request_body_", "session.schedule_", "session.session_limits_changed"),
-    *("session.shutdown", "session.title_changed", "session.truncation", "session.usage_checkpoint"),
+    *("session.title_changed", "session.truncation", "session.usage_checkpoint"),
     "session.workspace_file_changed",
 )
 
@@ -54,6 +55,7 @@ class CopilotDecoder:
         self._agents = {"": Agent()}
         self._working: dict[str, Agent] = {}
         """The subagents that have started and not ended."""
+        self._totals = SessionTotals()
         self._is_identified = False
 
     def decode(self, record: Json) -> Iterator[Event]:
@@ -61,7 +63,7 @@ class CopilotDecoder:
         yield At(moment(record.get("timestamp")))
         if not self._is_identified:
             self._is_identified = True
-            yield About(self._session)
+            yield About(self._session, seller="github-copilot")
         key = _agent_key(kind, record, data)
         if key not in self._agents:
             self._agents[key] = Agent()
@@ -93,9 +95,10 @@ class CopilotDecoder:
             case "assistant.turn_retry":
                 return agent.announce_retry()
             case "session.usage_record":
-                return agent.usage(obj(data.get("usage")), word(record.get("id")))
+                return agent.usage(obj(data.get("usage")))
             case "assistant.message":
-                return agent.message(data)
+                self._totals.calls += 1
+                return agent.message(data, word(record.get("id")))
             case "tool.execution_complete":
                 return agent.end_tool(data)
             case "permission.requested":
@@ -110,7 +113,12 @@ class CopilotDecoder:
             case "session.start":
                 context, version = obj(data.get("context")), text(data.get("copilotVersion"))
                 yield About(project=text(context.get("cwd")), branch=text(context.get("branch")), version=version)
+                agent.choose_model(data.get("selectedModel"))
                 yield Housekeeping()
+            case "session.model_change":
+                agent.choose_model(data.get("newModel"))
+            case "session.shutdown":
+                yield from self._totals.shut_down(data)
             case "user.message":
                 yield Housekeeping(False)
                 yield from agent.prompt(data)
@@ -122,6 +130,7 @@ class CopilotDecoder:
             case "abort":
                 yield from self._abort(key, data.get("reason"))
             case "session.resume" | "result":
+                self._totals.resume(moment(record.get("timestamp")))
                 yield from agent.end_turn()
                 for child in self._take_working():
                     yield from (InChild(child), *self._agents[child].end_turn())

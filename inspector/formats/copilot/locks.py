@@ -24,7 +24,7 @@ class SessionDriver(PlainFinder, frozen=True):
             return max(drivers, key=lambda driver: (driver.present, driver.out_of_sight))
         if name == "events.jsonl" and not self.version.startswith("0."):
             return NOBODY
-        # The file was taken out of its folder, or is from a self.version that may leave no such files.
+        # The file was taken out of its folder, or is from a version that may leave no such files.
         return probe.likely_driver("copilot", self.project, since)
 
 

@@ -65,7 +65,7 @@ def _open(start: FileStart) -> Log:
     return Log(
         partial(SessionDecoder, About(text(header.get("sessionId")), project, parent), is_subagent),
         _resume,
-        ProgramInFolder("gemini", project),
+        ProgramInFolder("gemini", project, one_each=not is_subagent),
         hides_failures=True,
         list_key="messages" if _document_header(start.data) or "messages" in header else None,
         scope=chats,

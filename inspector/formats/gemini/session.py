@@ -1,7 +1,7 @@
 """Decodes a Gemini CLI session, which is a journal of messages.
 
 A model's message is written when its call ends, and again whenever its tool calls change, so each record yields only
-what is new in it. Rewinds and patches change what the model is given next. They do not undo the calls that were made.
+what is new in it. Patches only change what the model is given next.
 """
 
 from collections.abc import Iterator
@@ -13,9 +13,11 @@ from inspector.plugin import (
     AttemptEnded,
     AttemptFailed,
     BudgetExhausted,
+    Checkpoint,
     ChildReturned,
     Compaction,
     Content,
+    Doubt,
     Event,
     Housekeeping,
     Interrupted,
@@ -24,6 +26,7 @@ from inspector.plugin import (
     Prompt,
     Repeated,
     Response,
+    Rewound,
     Titled,
     TitleRank,
     Tokens,
@@ -47,6 +50,7 @@ _INJECTED = (
 )
 _PLACEHOLDER = "[The previous response was interrupted"
 _STOPPED_BY_USER = ("Request cancelled.", "User cancelled the request.", "A potential loop was detected.")
+_TAKEN_BACK = "the call failed or was cancelled; Gemini CLI records only that it took the prompt back"
 _CALL_ERRORS = ("[API Error", "The model returned ")
 
 
@@ -55,6 +59,14 @@ class SessionDecoder:
         self._about, self._is_subagent = about, is_subagent
         self._seen: set[str] = set()
         self._newest_id = ""
+        self._key = ""
+        """The id of the first message of the newest call."""
+        self._follows_call = False
+        """No prompt or result has come since the newest call."""
+        self._prompt_id = ""
+        """Of the prompt that no call has answered yet."""
+        self._may_take_back = False
+        """The CLI itself rewinds a turn that was cancelled, or whose first call failed, and has not yet."""
         self._has_tokens = False
         self._tool_has_ended: dict[str, bool] = {}
         """For each tool of the newest call."""
@@ -79,7 +91,7 @@ class SessionDecoder:
             yield from self._header_update(obj(record["$set"]))
         elif "$rewindTo" in record:
             self._is_replaying = False
-            yield Note("Earlier messages were taken out of the model's history")
+            yield from self._rewind(text(record["$rewindTo"]))
         elif "$patch" in record:
             self._is_replaying = False
             if self._was_reopened:
@@ -97,8 +109,21 @@ class SessionDecoder:
         elif "summary" in fields:
             yield Titled(text(fields["summary"]), TitleRank.SUMMARY)
 
+    def _rewind(self, message_id: str) -> Iterator[Event]:
+        """Only a rewind that follows a finished turn is the user's."""
+        if self._awaits_answer and self._prompt_id:
+            yield from (Response(self._prompt_id), AttemptFailed(_TAKEN_BACK), TurnEnded())
+            yield Doubt("Gemini CLI records a failed call and a cancelled one alike")
+        elif self._awaits_answer:
+            yield Interrupted()
+        elif not self._may_take_back:
+            self._prompt_id = ""
+            yield Rewound(message_id)
+        self._awaits_answer = self._may_take_back = False
+
     def _abandon_turn(self) -> Iterator[Event]:
-        self._awaits_answer = self._was_reopened = False
+        self._awaits_answer = self._was_reopened = self._may_take_back = False
+        self._prompt_id = ""
         yield from (TurnStarted(), TurnEnded())
 
     def _message(self, message: Json) -> Iterator[Event]:
@@ -110,7 +135,12 @@ class SessionDecoder:
             return
         self._seen.add(own_id)
         self._was_reopened = False
-        if kind == "gemini" and _is_a_call(message):
+        yield Checkpoint(own_id)
+        is_only_tools = message.get("toolCalls") and not (message.get("tokens") or text_of(parts))
+        if kind == "gemini" and is_only_tools and self._follows_call:
+            self._newest_id = own_id  # After a notice, a call's tools are put in a message of their own.
+            yield from self._amendment(message)
+        elif kind == "gemini" and _is_a_call(message):
             yield from self._call(message, parts)
         elif kind in ("info", "warning", "error"):
             self._is_replaying = False
@@ -135,7 +165,8 @@ class SessionDecoder:
         elif not said or said.startswith(_INJECTED) or (said.startswith("<hook_context>") and not words):
             yield Note("From Gemini CLI", said)
         else:
-            self._awaits_answer, self._stop_reason = True, None
+            self._awaits_answer, self._may_take_back, self._stop_reason = True, False, None
+            self._prompt_id, self._follows_call = text(message.get("id")), False
             yield from (Housekeeping(False), Prompt(said, title=words or said))
 
     def _made_up_answer(self, parts: list[Json]) -> Iterator[Event]:
@@ -149,7 +180,8 @@ class SessionDecoder:
 
     def _call(self, message: Json, parts: list[Json]) -> Iterator[Event]:
         self._newest_id, self._has_tokens, self._tool_has_ended = text(message.get("id")), False, {}
-        self._awaits_answer = self._is_replaying = False
+        self._key, self._prompt_id, self._follows_call = self._newest_id, "", True
+        self._awaits_answer = self._is_replaying = self._may_take_back = False
         yield Housekeeping(False)
         yield Response(self._newest_id, word(message.get("model")), word(self._newest_id))
         for thought in objects(message.get("thoughts")):
@@ -167,7 +199,7 @@ class SessionDecoder:
 
     def _amendment(self, message: Json) -> Iterator[Event]:
         if news := list(self._usage_and_requests(message)):
-            yield from (Response(self._newest_id), *news, AttemptEnded())
+            yield from (Response(self._key), *news, AttemptEnded())
         yield from self._results(message)
 
     def _usage_and_requests(self, message: Json) -> Iterator[Event]:
@@ -195,19 +227,24 @@ class SessionDecoder:
         if not newly_ended or len(ended) < len(calls):
             return
         if all(each["status"] == "cancelled" for each in calls):
+            self._may_take_back = True
             yield Interrupted(in_tool=True)
         elif any(each.get("name") == "complete_task" and each["status"] == "success" for each in calls):
             yield TurnEnded()
         else:
-            self._awaits_answer = True
+            self._awaits_answer, self._follows_call = True, False
 
     def _notice(self, said: str, *, is_error: bool) -> Iterator[Event]:
         """Only the interactive screen records these. Most are about a command, and not about the turn."""
         is_under_way = self._awaits_answer or not all(self._tool_has_ended.values())
         reason = stop_reason_in(said)
-        if is_error and self._awaits_answer and (reason or said.startswith(_CALL_ERRORS)):
+        was_taken_back = bool(self._prompt_id) and not self._awaits_answer
+        if is_error and (self._awaits_answer or was_taken_back) and (reason or said.startswith(_CALL_ERRORS)):
+            yield from (Response(self._prompt_id),) if was_taken_back else ()
             yield AttemptEnded(reason) if reason else AttemptFailed(said)
-        elif said.startswith(_STOPPED_BY_USER) and is_under_way:
+            self._may_take_back = bool(self._prompt_id) and not was_taken_back
+        elif said.startswith(_STOPPED_BY_USER) and (is_under_way or was_taken_back):
+            self._may_take_back = is_under_way
             yield Interrupted()
         elif is_turn_limit(said) and is_under_way:
             yield BudgetExhausted()
@@ -217,11 +254,11 @@ class SessionDecoder:
             if reason and self._awaits_answer:
                 self._stop_reason = reason
             elif reason and self._newest_id:
-                yield from (Response(self._newest_id), AttemptEnded(reason))
+                yield from (Response(self._key), AttemptEnded(reason))
             if said:
                 yield Note("From Gemini CLI", said)
             return
-        self._awaits_answer = False
+        self._awaits_answer, self._prompt_id = False, ""
         yield TurnEnded()
 
 

@@ -189,7 +189,7 @@ def _outcome(tool: Tool, folder: str) -> Tool:
         result_digest(text(output.get("stdout")) + text(output.get("stderr")), state) if "stdout" in output else None
     )
     started_at, ended_at = moment(output.get("started_at")), moment(output.get("ended_at"))
-    line = telling_line(f"{text(output.get('stdout'))}\n{text(output.get('stderr'))}") if code else ""
+    line = telling_line(f"{text(output.get('stdout'))}\n{text(output.get('stderr'))}")
     return Tool(tool.id, tool.name, tool.input, state, code, started_at, ended_at, digest, result, False, line)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from inspector.formats.opencode.records import as_record, chosen_title
+from inspector.formats.opencode.records import as_record, checkpoint_for, chosen_title
 from inspector.plugin.fields import Json, amount, parse, seconds
 from inspector.plugin.stores import RECENT, ContentTable, Database, Listed, SessionInfo, StoreError
 
@@ -12,6 +12,7 @@ _SESSION_TABLES = ("session", "session_v2")
 _CONTENT_TABLES = [
     ContentTable(name, "session_id", "time_updated", "data", 1000) for name in ("message", "part", "session_message")
 ]
+_OPTIONAL = ("cost", "version", "revert")
 _VERSION_2 = "v2:"
 """Marks the ids of messages that are in version 2's table."""
 
@@ -62,12 +63,13 @@ class OpencodeDatabase(Database):
         return as_record(message, _document(*found[0]) if found else None, [_document(*part) for part in parts])
 
     def _in_table(self, table: str) -> Iterable[SessionInfo]:
-        optional = ", ".join(name if name in self.columns_of(table) else "NULL" for name in ("cost", "version"))
+        optional = ", ".join(name if name in self.columns_of(table) else "NULL" for name in _OPTIONAL)
         sql = f"SELECT id, parent_id, title, directory, time_created, time_updated, {optional} FROM {table}"
-        for own, parent, title, folder, created, updated, usd, release in self.query(sql):
+        for own, parent, title, folder, created, updated, usd, release, revert in self.query(sql):
             about = str(own), parent and str(parent), chosen_title(str(title or "")), str(folder or "")
             times = seconds(created, 1000), seconds(updated, 1000)
-            yield SessionInfo(*about, *times, amount(usd) or None, str(release or ""))
+            rewound_to = checkpoint_for(_document(own, revert) or {})
+            yield SessionInfo(*about, *times, amount(usd) or None, str(release or ""), rewound_to)
 
 
 def _document(own: str, data: Any) -> Json | None:

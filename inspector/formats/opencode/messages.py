@@ -18,6 +18,7 @@ from inspector.plugin import (
     AttemptEnded,
     AttemptFailed,
     Cause,
+    Checkpoint,
     Compaction,
     Damaged,
     Event,
@@ -49,6 +50,7 @@ class MessageDecoder:
     def decode(self, record: Json) -> Iterator[Event]:
         parts = objects(record.get("parts")) or objects(record.get("content"))
         yield At(milliseconds(record.get("time"), "created"))
+        yield Checkpoint(f"before {record.get('id')}")
         match kind := record.get("role") or record.get("type"):
             case "assistant" if self._users_command_follows:
                 self._users_command_follows = False
@@ -72,6 +74,7 @@ class MessageDecoder:
                 yield Note(_NOTES[kind], text(record.get("text")))
             case _ if not text(kind).endswith("-switched"):
                 yield Unknown(kind)
+        yield Checkpoint(f"after {record.get('id')}")
 
     def _user(self, record: Json, parts: list[Json]) -> Iterator[Event]:
         texts = [part for part in parts if part.get("type") == "text"]

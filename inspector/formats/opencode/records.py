@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from inspector.plugin.fields import Json
+from inspector.plugin.fields import Json, text
 
 
 def as_record(own: str, message: Json | None, parts: Sequence[Json | None]) -> Json:
@@ -19,3 +19,9 @@ def as_record(own: str, message: Json | None, parts: Sequence[Json | None]) -> J
 def chosen_title(title: str) -> str:
     """Until a title is made, a session has a placeholder, and its first prompt tells more."""
     return "" if re.match(r"(?:New|Child) session - [0-9]{4}-", title) else title
+
+
+def checkpoint_for(revert: Json) -> str:
+    """A revert that names one part of a message keeps that message."""
+    message = text(revert.get("messageID"))
+    return message and f"{'after' if revert.get('partID') else 'before'} {message}"

@@ -5,10 +5,10 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
 from inspector.formats.opencode.parts import milliseconds
-from inspector.formats.opencode.records import as_record, chosen_title
+from inspector.formats.opencode.records import as_record, checkpoint_for, chosen_title
 from inspector.plugin import NOBODY, Driver, Probe
 from inspector.plugin.advanced import Listing, Stamp, files
-from inspector.plugin.fields import Json, read_object, text, word
+from inspector.plugin.fields import Json, obj, read_object, text, word
 from inspector.plugin.stores import RECENT, Listed, SessionInfo
 
 _LOGS = 10
@@ -107,8 +107,8 @@ class Tree:
                     chosen_title(text(stored.get("title"))),
                     text(stored.get("directory")),
                 )
-                release = text(stored.get("version"))
-                self._sessions[session] = SessionInfo(session, *about, created, updated, release=release)
+                release, rewound_to = text(stored.get("version")), checkpoint_for(obj(stored.get("revert")))
+                self._sessions[session] = SessionInfo(session, *about, created, updated, None, release, rewound_to)
 
     def _message_path(self, session: str, message: str) -> str:
         return f"{self.path}/message/{session}/{message}.json"

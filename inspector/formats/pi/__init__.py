@@ -47,14 +47,16 @@ def _open(start: FileStart) -> Log:
 
 
 class _NewestInFolder(PlainFinder, frozen=True):
-    """A pi process in the project's folder is taken to have the session there that was written last."""
+    """The pi processes in the project's folder are taken to have the sessions there that were written last."""
 
     project: str
 
     def __call__(self, probe: Probe, path: str, since: float) -> Driver:
-        pid, folder = probe.program_in("pi", self.project, since), os.path.dirname(path)
-        if pid and all((files.modified_at(f"{folder}/{name}") or 0) <= since for name in files.names_in(folder)):
-            return Driver(present=True, pid=pid, doubt="a pi process runs in its folder, but names no session")
+        pids, folder = probe.programs_in("pi", self.project, since), os.path.dirname(path)
+        names = files.names_in(folder) if pids else ()
+        later = [name for name in names if (files.modified_at(f"{folder}/{name}") or 0) > since]
+        if len(later) < len(pids):
+            return Driver(present=True, pid=pids[0], doubt="a pi process runs in its folder, but names no session")
         return Driver(doubt="pi keeps no record of which process has a session")
 
 

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
+from inspector.formats.pi.diffs import diff_in
 from inspector.plugin import (
     NO_TOKENS,
     About,
     At,
     AttemptEnded,
     AttemptFailed,
+    Checkpoint,
     Compaction,
     Content,
     Edit,
@@ -20,6 +22,7 @@ from inspector.plugin import (
     Prompt,
     Response,
     RetryAnnounced,
+    Rewound,
     SideCall,
     Titled,
     Tokens,
@@ -38,7 +41,6 @@ from inspector.plugin.fields import (
     amount,
     count,
     flatten,
-    hunks_of,
     items,
     moment,
     obj,
@@ -66,6 +68,7 @@ class PiDecoder:
         """Of the current call."""
         self._retry_is_unannounced = False
         self._ending_tools: set[str] = set()
+        self._tip: str | None = None
 
     def decode(self, record: Json) -> Iterator[Event]:
         message = obj(record.get("message"))
@@ -73,6 +76,16 @@ class PiDecoder:
         # A message's own time is when it began, which for the model's is not when it was recorded.
         own_time = None if message.get("role") == "assistant" else seconds(message.get("timestamp"), 1000)
         yield At(moment(record.get("timestamp")) or own_time)
+        is_in_the_tree = "parentId" in record and word(record.get("id"))
+        if is_in_the_tree and self._tip and word(record["parentId"]) != self._tip:
+            self._failures, self._retry_is_unannounced = 0, False
+            yield Rewound(word(record["parentId"]))
+        yield from self._entry(kind, record, message)
+        if is_in_the_tree:
+            self._tip = record["id"]
+            yield Checkpoint(record["id"])
+
+    def _entry(self, kind: object, record: Json, message: Json) -> Iterator[Event]:
         match kind:
             case "session":
                 yield About(text(record.get("id")), text(record.get("cwd")))
@@ -90,6 +103,8 @@ class PiDecoder:
                     self._ending_tools.add(text(record.get("toolCallId")))
             case "session_info" | "title":
                 yield Titled(text(record.get("name") or record.get("title")))
+            case "usage":
+                yield from _side_call(text(record.get("kind")), record)
             case "custom_message":
                 yield Note("From an extension", flatten(record.get("content")))
             case "compaction" | "branch_summary" | "compaction_end" | "auto_compaction_end":
@@ -132,9 +147,10 @@ class PiDecoder:
                 tool_id, output = text(message.get("toolCallId")), flatten(content)
                 failed = message.get("isError") is True
                 self._tool_aborted = failed and output.rstrip().endswith("aborted")
-                diff = hunks_of(obj(message.get("details")).get("patch"))
+                diff = diff_in(obj(message.get("details")))
                 edits = (Edit("", diff=diff),) if diff else ()
                 yield ToolEnded(tool_id, output, ToolState.FAILED if failed else ToolState.OK, edits=edits)
+                yield from _side_call("tool", {"model": obj(message.get("details")).get("model"), **message})
                 if message.get("terminate") is True or tool_id in self._ending_tools:
                     yield TurnEnded()
             case "bashExecution":
@@ -209,8 +225,13 @@ def _title(content: Any) -> str:
 
 def _summary(entry: Json) -> Iterator[Event]:
     yield Compaction(text(entry.get("summary")))
-    if "usage" in entry:
-        yield SideCall("compaction", word(entry.get("model")), _tokens(entry["usage"], is_final=True), _usd(entry))
+    yield from _side_call("compaction", entry)
+
+
+def _side_call(purpose: str, holder: Json) -> Iterator[Event]:
+    tokens = _tokens(holder.get("usage"), is_final=True)
+    if any(tokens) or _usd(holder):
+        yield SideCall(purpose, word(holder.get("model")), tokens, _usd(holder))
 
 
 def _usd(holder: Json) -> float | None:

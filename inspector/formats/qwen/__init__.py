@@ -65,16 +65,16 @@ def _open(start: FileStart) -> Log:
     stem = os.path.splitext(unpacked_name(start.path))[0]
     if first.get("isSidechain") is True:
         return _open_subagent(SessionDecoder, stem, text(first.get("agentId")), about)
-    runtime = f"{stem}.runtime.json"
+    runtime, store = f"{stem}.runtime.json", os.path.dirname(os.path.dirname(stem))
     return Log(
-        partial(SessionDecoder, about),
+        partial(SessionDecoder, about, None, f"{store}/subagents/{os.path.basename(session)}"),
         _resume,
         SessionDriver(runtime, project),
         interactive=files.status(runtime) is not None,
         retry_limit=MOST_ATTEMPTS,
         # Only a provider's errors are recorded, and not the CLI's own, such as a context that is too large.
         hides_failures=True,
-        scope=f"{os.path.dirname(os.path.dirname(stem))}/{session}",
+        scope=f"{store}/{session}",
         side_files=(runtime,),
         whole_texts=True,
     )

@@ -6,11 +6,13 @@ file, each of a call's tool requests follows in a record of its own.
 
 from collections.abc import Iterator
 
+from inspector.formats.qwen.side_calls import SideCalls, subagent_of, tokens_from
 from inspector.plugin import (
     About,
     At,
     AttemptEnded,
     AttemptFailed,
+    Checkpoint,
     Compaction,
     ContextWindow,
     Event,
@@ -20,11 +22,14 @@ from inspector.plugin import (
     Prompt,
     Response,
     RetryAnnounced,
+    Rewound,
     Titled,
     TitleRank,
     Tokens,
     ToolAsked,
     ToolDenied,
+    ToolEnded,
+    ToolState,
     TurnEnded,
     Unknown,
     Usage,
@@ -44,7 +49,8 @@ _IGNORED = (
 
 
 class SessionDecoder:
-    def __init__(self, about: About, model: str | None = None) -> None:
+    def __init__(self, about: About, model: str | None = None, subagents: str = "") -> None:
+        self._side_calls = SideCalls(subagents)
         self._about, self._model, self._is_subagent = about, model, bool(about.parent)
         self._is_identified = False
         self._awaits_answer = True
@@ -56,6 +62,9 @@ class SessionDecoder:
         """The key of the call that later records may still add to."""
         self._unnamed_tools: list[tuple[str, str]] = []
         """The names, and our ids, of the open tool calls to which the provider gave no id."""
+        self._open_tools: dict[str, str] = {}
+        """Each one's name by its id."""
+        self._cancelled: set[str] = set()
 
     def decode(self, record: Json) -> Iterator[Event]:
         yield At(moment(record.get("timestamp")))
@@ -77,6 +86,8 @@ class SessionDecoder:
                 yield from self._system(record, obj(record.get("systemPayload")))
             case _:
                 yield Unknown(kind)
+        if not self._is_subagent:
+            yield Checkpoint(text(record.get("uuid")))
 
     def _await_call(self) -> None:
         self._awaits_answer, self._has_responded, self._failures, self._key = True, False, 0, None
@@ -85,7 +96,7 @@ class SessionDecoder:
         said, subtype = text_of(parts), record.get("subtype")
         joins = subtype == "mid_turn_user_message" or "externalInputKind" in record
         self._await_call()
-        yield Housekeeping(False)
+        yield from (*self._side_calls.unanswered(), Housekeeping(False))
         if subtype in (None, "cron") or joins:
             shown = text(obj(record.get("systemPayload")).get("displayText"))
             yield Prompt(said, joins, shown or own_words(parts) or said)
@@ -111,8 +122,10 @@ class SessionDecoder:
             if not tool_id:
                 tool_id = f"{text(record.get('uuid'))} {number}"
                 self._unnamed_tools.append((name, tool_id))
+            self._open_tools[tool_id] = name
             yield ToolAsked(tool_id, name, call.get("args", {}))
         if any(tokens := _tokens(usage)):
+            self._side_calls.answered(tokens)
             yield Usage(tokens)
         yield from (AttemptEnded(), ContextWindow(count(record.get("contextWindowSize"))))
         if not (calls or self._is_subagent):
@@ -133,7 +146,7 @@ class SessionDecoder:
         """Begin a call, or the next attempt at one that has failed. A fork's records keep their ids."""
         if self._failures:
             yield RetryAnnounced()
-        self._key, self._unnamed_tools = word(record.get("uuid")), []
+        self._key, self._unnamed_tools, self._open_tools = word(record.get("uuid")), [], {}
         yield Response(self._key, model, self._key)
 
     def _results(self, parts: list[Json], outcome: Json) -> Iterator[Event]:
@@ -143,6 +156,10 @@ class SessionDecoder:
             tool_id = self._id_of(response, outcome)
             is_described = len(responses) == 1 or tool_id == outcome.get("callId")
             own = outcome if is_described else {}
+            self._open_tools.pop(tool_id, None)
+            if tool_id in self._cancelled:
+                self._cancelled.remove(tool_id)
+                continue
             yield tool_result(tool_id, response, own.get("status"), own.get("resultDisplay"))
             if own.get("errorType") == "execution_denied":
                 yield ToolDenied(tool_id)
@@ -164,7 +181,7 @@ class SessionDecoder:
                 yield from self._telemetry(record, obj(payload.get("uiEvent")))
             case "chat_compression":
                 self._has_responded = False
-                yield Compaction()
+                yield from (*self._side_calls.unanswered(), Compaction())
             case "custom_title":
                 rank = TitleRank.GENERATED if payload.get("titleSource") == "auto" else TitleRank.CHOSEN
                 yield Titled(text(payload.get("customTitle")), rank)
@@ -175,7 +192,8 @@ class SessionDecoder:
                     command = text(payload.get("rawCommand"))
                     yield from (Note("Local command", command), Titled(command, TitleRank.GUESS))
             case "rewind":
-                yield Note("Earlier messages were taken out of the model's history")
+                self._awaits_answer, self._failures = False, 0
+                yield Rewound(word(record.get("parentUuid")))
             case "turn_result" | "goal_turn_end":
                 yield from self._end_turn(payload)
             case _ if subtype not in _IGNORED:
@@ -190,9 +208,24 @@ class SessionDecoder:
         yield TurnEnded()
 
     def _telemetry(self, record: Json, event: Json) -> Iterator[Event]:
-        if not self._awaits_answer or _is_a_subagents(event):
-            return
         name = text(event.get("event.name")).rpartition(".")[2]
+        if name == "api_response" and not self._is_subagent:
+            yield from self._side_calls.responded(event)
+        if subagent_of(event) is not None:
+            return
+        if name == "tool_call" and text(event.get("error")).endswith("was canceled by the user."):
+            yield from self._cancel_tool(event)
+        elif self._awaits_answer:
+            yield from self._awaited_call(name, record, event)
+
+    def _cancel_tool(self, event: Json) -> Iterator[Event]:
+        """Some versions record no result for it."""
+        for tool_id in [own for own, name in self._open_tools.items() if name == event.get("function_name")][:1]:
+            del self._open_tools[tool_id]
+            self._cancelled.add(tool_id)
+            yield from (ToolEnded(tool_id, event["error"], ToolState.DECLINED), Interrupted(in_tool=True))
+
+    def _awaited_call(self, name: str, record: Json, event: Json) -> Iterator[Event]:
         if name == "api_response":
             self._has_responded = self._has_telemetry = True
         elif name == "api_error" and text(event.get("error_type")).endswith("AbortError"):
@@ -208,15 +241,6 @@ class SessionDecoder:
                 yield TurnEnded()
 
 
-def _is_a_subagents(event: Json) -> bool:
-    """A subagent's telemetry is in its parent's file. Its prompt ids are `<session>#<agent>#<round>`."""
-    return bool(event.get("subagent_id") or event.get("subagent_name")) or text(event.get("prompt_id")).count("#") == 2
-
-
 def _tokens(usage: Json) -> Tokens:
-    prompt, output = count(usage.get("promptTokenCount")), count(usage.get("candidatesTokenCount"))
-    thoughts = count(usage.get("thoughtsTokenCount")) or 0
-    # Google's API leaves thoughts out of the output and OpenAI's includes them. The total shows which it was.
-    if prompt is not None and output is not None and usage.get("totalTokenCount") == prompt + output + thoughts:
-        output += thoughts
-    return Tokens(prompt, output, count(usage.get("cachedContentTokenCount")))
+    names = ("prompt", "candidates", "cachedContent", "thoughts", "total")
+    return tokens_from(*(usage.get(f"{name}TokenCount") for name in names))

@@ -7,6 +7,7 @@ the record that has its usage, or with its tool requests.
 from collections.abc import Iterator
 
 from inspector.plugin import (
+    NO_TOKENS,
     About,
     AttemptEnded,
     AttemptFailed,
@@ -23,6 +24,8 @@ from inspector.plugin import (
     Response,
     RetryAnnounced,
     Returned,
+    RunTotals,
+    RunUsage,
     Titled,
     Tokens,
     ToolAsked,
@@ -34,7 +37,7 @@ from inspector.plugin import (
     Unknown,
     Usage,
 )
-from inspector.plugin.advanced import CANCELLED, tool_state
+from inspector.plugin.advanced import CANCELLED, less, tool_state
 from inspector.plugin.fields import Json, count, flatten, obj, objects, seconds, text, word
 
 _KINDS = {"text": Kind.TEXT, "thinking": Kind.THINKING, "tool_use": Kind.TOOL}
@@ -125,7 +128,8 @@ class StreamDecoder:
         self._descriptions: dict[str, str] = {}
         """What each tool call that has not returned says that it is for."""
         self._in_background: set[str] = set()
-        self._is_identified = False
+        self._is_identified = self._has_new_child = False
+        self._total = NO_TOKENS
 
     def decode(self, record: Json) -> Iterator[Event]:
         agent, message = self._main, obj(record.get("message"))
@@ -133,7 +137,7 @@ class StreamDecoder:
             self._is_identified = True
             yield About(record["session_id"])
         if asked_by := word(record.get("parent_tool_use_id")):
-            agent = self._children.setdefault(asked_by, _Agent())
+            agent, self._has_new_child = self._children.setdefault(asked_by, _Agent()), True
             yield from (InChild(asked_by), Titled(self._descriptions.get(asked_by, "")))
         match kind := record.get("type"):
             case "stream_event":
@@ -147,9 +151,16 @@ class StreamDecoder:
             case "system":
                 yield from self._system(agent, record, obj(record.get("data")))
             case "result":
-                yield from _result(agent, record)
+                yield from (*_result(agent, record), *self._totals(_tokens(obj(record.get("usage")))))
             case _ if kind not in _IGNORED:
                 yield Unknown(kind)
+
+    def _totals(self, total: Tokens) -> Iterator[Event]:
+        """Only the total has a subagent's tokens. Without one, all that it adds is the calls before a resume."""
+        news, self._total = less(total, self._total), total
+        if any(news) and self._has_new_child:
+            yield RunTotals((RunUsage(None, news),))
+        self._has_new_child = False
 
     def _user(self, agent: _Agent, message: Json) -> Iterator[Event]:
         results = [block for block in objects(message.get("content")) if block.get("type") == "tool_result"]

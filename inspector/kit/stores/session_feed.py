@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from copy import deepcopy
 
 from msgspec.structs import replace
 
@@ -14,10 +15,12 @@ from inspector.kit.stores.store import RECENT, Listed, SessionInfo, Store, Store
 from inspector.model.detail import Detail, Request, StepInFull
 from inspector.model.digest import Digest
 from inspector.model.driver import NOBODY, Driver, Observation
+from inspector.model.events import Rewound
 from inspector.model.facts import Facts, Recorded
 from inspector.model.problem import Problem
 from inspector.model.step import UNNUMBERED
 from inspector.rules.drivers.liveness import driver_for
+from inspector.rules.turns import standing
 from inspector.system import inputs
 from inspector.system.clock import TimeIsUp, never
 from inspector.system.probe import Probe
@@ -102,7 +105,7 @@ class SessionFeed(Feed):
             return True
         self.progress = self._fold.progress
         if builder:
-            self.builder, self._recorded = builder, builder.main.recorded(self._base())
+            self.builder, self._recorded = builder, self._recorded_by(builder)
         return builder is not None
 
     def recorded(self) -> Sequence[Recorded]:
@@ -112,10 +115,10 @@ class SessionFeed(Feed):
         if self._glanced is None:
             try:
                 with self.store.reading():
-                    end = self._folded(self.listed[-_GLANCED:]).main.recorded(self._base())
+                    end = self._recorded_by(self._folded(self.listed[-_GLANCED:]))
             except StoreError:  # `read` meets the same, and says so.
                 return ()
-            self._glanced = [end._replace(steps=(replace(step, seq=UNNUMBERED),)) for step in end.steps[-1:]]
+            self._glanced = [end._replace(steps=(replace(step, seq=UNNUMBERED),)) for step in standing(end.steps)[-1:]]
         return self._glanced
 
     def driver_of(self, digest: Digest, found: Driver) -> Driver:
@@ -145,6 +148,12 @@ class SessionFeed(Feed):
     def _folded(self, listed: Sequence[Listed], *, keep_text: bool = False) -> Builder:
         fold = self.new_fold(keep_text=keep_text)
         return fold.advance(listed, never) or fold.builder
+
+    def _recorded_by(self, builder: Builder) -> Recorded:
+        if self.info.rewound_to:
+            builder = deepcopy(builder)  # The user can still redo.
+            builder.fold((Rewound(self.info.rewound_to),))
+        return builder.main.recorded(self._base())
 
     def _base(self) -> Facts:
         info, path = self.info, self.store.path

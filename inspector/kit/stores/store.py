@@ -28,6 +28,8 @@ class SessionInfo(NamedTuple):
     usd: float | None = None
     release: str = ""
     """The version of the harness that made it."""
+    rewound_to: str = ""
+    """The key of the checkpoint to which the user has gone back, where no message records that."""
 
 
 class Listed(NamedTuple):

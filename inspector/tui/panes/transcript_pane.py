@@ -9,6 +9,7 @@ from inspector.model.tool import Tool
 from inspector.model.vocabulary import Role
 from inspector.present import units
 from inspector.present.changes_text import line_counts
+from inspector.present.labels import UNDONE
 from inspector.present.spans import Span, Tone
 from inspector.present.text import one_line
 from inspector.tui.panes.step_filter import StepFilter
@@ -111,12 +112,16 @@ class TranscriptPane(Document):
             if at < len(old) and old[at][:2] == (entry, is_open):
                 self._built.append(old[at])
             else:
-                self._built.append(
-                    (entry, is_open, list(_paragraphs(entry, at, is_open, entries[at - 1] if at else None)))
-                )
+                own = _paragraphs(entry, at, is_open, entries[at - 1] if at else None)
+                self._built.append((entry, is_open, list(map(_dimmed, own) if entry.undone else own)))
         paragraphs = [paragraph for _, _, own in self._built for paragraph in own]
         nothing = sentence("Reading…" if self._entries is None else "Nothing has been said yet.", Tone.DIM)
         self.show((self._key, self._entries is None), paragraphs or [nothing], at_end=at_end)
+
+
+def _dimmed(paragraph: Paragraph) -> Paragraph:
+    spans = tuple(Span(span.text, Tone.DIM) for span in paragraph.spans)
+    return paragraph._replace(spans=spans, gutter=Span(paragraph.gutter.text, Tone.DIM))
 
 
 def _paragraphs(entry: Entry, at: int, is_open: bool, before: Entry | None) -> Iterator[Paragraph]:
@@ -125,12 +130,14 @@ def _paragraphs(entry: Entry, at: int, is_open: bool, before: Entry | None) -> I
         glyph = _HEADINGS[Role.TEXT if spoken else entry.role]
         tone = Tone.BAD if entry.alarming and entry.role is not Role.UNDELIVERED else glyph.tone
         step = Span(f"  step {entry.step}" if entry.step and spoken else "", Tone.DIM)
+        if entry.undone:
+            step = Span(f"{step.text}  {UNDONE.text}")
         if at:
             yield BLANK._replace(item=at)
         yield Paragraph((Span(one_line(entry.title), tone), step), Span(glyph.text, tone), hanging=True, item=at)
     if entry.role not in _FOLDED:
         is_short = len(entry.text) <= LONGEST_SPAN and entry.text.count("\n") <= _MOST_MARKDOWN_LINES
-        if is_short and entry.role is not Role.NOTE and entry.text.strip():
+        if is_short and entry.role is not Role.NOTE and entry.text.strip() and not entry.undone:
             yield Paragraph((Span(entry.text),), _INDENT, syntax=Syntax.MARKDOWN, item=at)
         elif entry.text:
             yield from (each._replace(item=at) for each in prose(entry.text, gutter=_INDENT))
