@@ -53,3 +53,8 @@ class Change(NamedTuple):
     state: EditState
     folder: str = ""
     undone: bool = False
+
+    @property
+    def file(self) -> str:
+        """The edit's whole path."""
+        return self.edit.path if self.edit.path.startswith("/") else f"{self.folder.rstrip('/')}/{self.edit.path}"

@@ -1,6 +1,5 @@
 """Edits as lines, for the screen, `changes` and `show`."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -87,7 +86,7 @@ def file_lines(changes: Sequence[Change]) -> Iterator[tuple[Change, list[Span]]]
 def changes_total(changes: Sequence[Change], shell_commands: int) -> list[Span]:
     applied = [each for each in changes if each.state is EditState.OK]
     edits = [each.edit for each in applied]
-    files_written = units.plural(len({os.path.join(each.folder, each.edit.path) for each in applied}), "file")
+    files_written = units.plural(len({each.file for each in applied}), "file")
     line = [Span(f"{files_written} changed, "), *line_counts(edits)] if edits else [Span("No tool wrote a file")]
     unknown = f". {units.plural(shell_commands, 'shell command')} ran, and what a command changes is not recorded."
     return [*line, Span(unknown if shell_commands else ".", Tone.DIM)]

@@ -31,11 +31,13 @@ def parse_arguments():
 
 def play(scenario, harness, program, inspect, folder):
     """Take a harness through a scenario, and yield a line for each difference."""
-    with Provider(scenario.replies) as provider, Run(program, harness.setup(provider.url), folder) as run:
+    with Provider(scenario.replies) as provider, Run(harness.name, program, harness.setup(provider.url), folder) as run:
         records = {"session": (run.home / harness.store, harness.session), "capture": (run.stdout, harness.capture)}
         try:
             for moment, expected_of in scenario.moments(run, provider):
                 for kind, (path, record) in records.items():
+                    if kind == "capture" and moment == "after the undo":  # It has only the first turn.
+                        continue
                     expected = expected_of(record) | {"source": harness.source}
                     for difference in reading.differences(inspect, path, run.env, expected):
                         yield f"{kind}, {moment}: {difference}"
@@ -50,6 +52,9 @@ def check(harness, inspect, folder):
     version = reported_version(program, scratch_env(folder / "version") | harness.setup("").env)
     counts = []
     for scenario in SCENARIOS:
+        if scenario.only_for and harness.name not in scenario.only_for:
+            counts.append(None)
+            continue
         print(f"Running {harness.name} {version}: {scenario.name}", file=sys.stderr)
         differences = list(play(scenario, harness, program, inspect, folder / scenario.name))
         for difference in differences:
@@ -61,7 +66,7 @@ def check(harness, inspect, folder):
 def print_table(results):
     rows = [["Harness", "Version", *(scenario.name for scenario in SCENARIOS)]]
     for name, (version, counts) in results.items():
-        rows.append([name, version, *(f"{count} wrong" if count else "ok" for count in counts)])
+        rows.append([name, version, *(f"{count} wrong" if count else "ok" if count == 0 else "-" for count in counts)])
     for row in rows:
         print("  ".join(cell.ljust(10) for cell in row).rstrip())
 

@@ -71,3 +71,10 @@ def killed_in_tool(record):
     if record.has_running_tools:
         facts["cause"] = "in_tool"
     return facts
+
+
+def undone(record, steps):
+    facts = conversation(record, "finished", 0) | {"steps": len(steps), "certain": True}
+    for number, letter in enumerate(steps, 1):
+        facts |= step(number, undone=letter == "u", framing="complete")
+    return facts | step(3, output=Answer().output_tokens)

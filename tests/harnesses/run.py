@@ -43,7 +43,8 @@ def process_tree(root):
 
 
 class Run:
-    def __init__(self, program, setup, folder):
+    def __init__(self, name, program, setup, folder):
+        self.name, self.program, self.setup = name, program, setup
         self.home, self.work = folder / "home", folder / "work"
         self.stdout, self.stderr = folder / "stdout.jsonl", folder / "stderr.txt"
         self.env = scratch_env(self.home)
@@ -53,15 +54,22 @@ class Run:
             path.write_text(text)
         # Our own copies are closed at once, since whoever has a capture open for writing counts as its driver.
         with self.stdout.open("wb") as stdout, self.stderr.open("wb") as stderr:
-            self.process = subprocess.Popen(
-                [program, *setup.arguments],
-                cwd=self.work,
-                env=self.env | setup.env,
-                stdin=subprocess.DEVNULL,
-                stdout=stdout,
-                stderr=stderr,
-                start_new_session=True,
-            )
+            self.process = self.start(setup.arguments, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr)
+
+    def start(self, arguments, **streams):
+        command, env = [self.program, *arguments], self.env | self.setup.env
+        streams = {"stderr": subprocess.DEVNULL} | streams
+        return subprocess.Popen(command, cwd=self.work, env=env, start_new_session=True, **streams)
+
+    def again(self, *arguments):
+        """Run the harness once more in the same home, to its end."""
+        with self.start(arguments, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as again:
+            try:
+                said = again.communicate(timeout=SECONDS_TO_ARRIVE)[0]
+            finally:
+                self.end(again)
+        if again.returncode:
+            raise RunStrayed(f"the harness exited with {again.returncode}: {said[-500:].decode(errors='replace')}")
 
     def __enter__(self):
         return self
@@ -80,16 +88,26 @@ class Run:
         return self.process.poll() is not None
 
     def kill(self):
-        """Send SIGKILL to the harness and all that it started, since the program may only launch the real one."""
-        if self.has_exited():
+        self.end(self.process)
+
+    def end(self, process):
+        """Send SIGKILL to a process and all that it started, since the program may only launch the real one."""
+        if process.poll() is not None:
             return
-        pids = process_tree(self.process.pid)
+        pids = process_tree(process.pid)
         # All are stopped first, or one could see another die and record an orderly end.
         for number in (signal.SIGSTOP, signal.SIGKILL):
             for pid in pids:
                 with suppress(ProcessLookupError):
                     os.kill(pid, number)
-        self.process.wait()
+        process.wait()
+
+    def wait_for(self, condition, what):
+        deadline = time.monotonic() + SECONDS_TO_ARRIVE
+        while not condition():
+            if time.monotonic() > deadline:
+                raise RunStrayed(f"it took over {SECONDS_TO_ARRIVE} s before {what}")
+            time.sleep(0.05)
 
     def wait_until(self, condition, what):
         deadline = time.monotonic() + SECONDS_TO_ARRIVE

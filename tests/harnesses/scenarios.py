@@ -1,4 +1,4 @@
-"""The four scenarios. Each begins with one tool call, and is read while the tool runs.
+"""The scenarios. Each begins with one tool call, and is read while the tool runs.
 
 A scenario is a generator. It brings the run to a moment at which the run stands still, and yields that moment's name
 with a function that gives the right reading of a record.
@@ -11,6 +11,7 @@ from functools import partial
 from tests.harnesses import expected
 from tests.harnesses.run import RunStrayed
 from tests.harnesses.script import Answer, HttpError, ToolCall
+from tests.harnesses.undo import UNDO
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Scenario:
     name: str
     replies: list[ToolCall | Answer | HttpError]
     moments: Callable
+    only_for: tuple[str, ...] = ()
 
 
 def until_in_tool(run):
@@ -52,9 +54,15 @@ def killed(run, _provider):
     yield "afterwards", expected.killed_in_tool
 
 
+def undone(run, provider):
+    yield from answered(run, provider)
+    yield "after the undo", partial(expected.undone, steps=UNDO[run.name](run))
+
+
 SCENARIOS = [
     Scenario("healthy", [ToolCall(), Answer()], answered),
     Scenario("retry", [ToolCall(), HttpError(503, "overloaded_error", "Overloaded"), Answer()], answered),
     Scenario("401", [ToolCall(), HttpError(401, "authentication_error", "The key is not valid")], unauthorised),
     Scenario("kill", [ToolCall(), Answer()], killed),
+    Scenario("undo", [ToolCall(), Answer()], undone, tuple(UNDO)),
 ]
