@@ -91,6 +91,7 @@ def test_the_manual_has_every_json_key_and_no_other(run, program, workspace):
         file.write(json.dumps(limit) + "\n")
     paths.append(capture)
     commands = [(command, *paths) for command in ("list", "steps", "check", "errors", "changes")]
+    commands += [("changes", *paths, "--commands"), ("errors", *paths, "--tools")]
     commands += [("show", *paths, "--transcript"), ("show", workspace, "--step", "1"), ("search", "e", workspace)]
     commands += [("summary", *paths, "--by", "day"), ("steps", workspace, "--jsonl"), ("follow", workspace, "--all")]
     commands += [

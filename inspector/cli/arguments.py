@@ -175,12 +175,14 @@ OPTIONS = (
     Option("--fail-fast", "check", "with --wait: return at the first trouble or stall, or once --max-cost is passed"),
     Option("--step", "show", "one step in full", "N"),
     Option("--transcript", "show", "add the whole conversation, uncut"),
-    Option("--no-redact", "screen check show export", "keep the secrets that would be replaced"),
+    Option("--no-redact", _LOOK_FOR_RUNS, "keep the secrets that would be replaced"),
     Option("--format", "export", "html (the default) or otlp", "FORMAT", {"choices": ("html", "otlp")}),
-    Option("-o --output", "export", "write to this file, not to standard output", "FILE"),
+    Option("-o --output", "export changes", "write to this file, not to standard output", "FILE"),
     Option("--endpoint", "export", "with --format otlp: send the traces there", "URL"),
     Option("--content", "export", "with --format otlp: add the prompts and the outputs"),
     Option("--step", "screen", "open at this step", "N"),
+    Option("--file", "changes", "only the edits of this file or folder, run by run", "PATH"),
+    Option("--commands", "changes", "also list the shell commands"),
     Option("--patch", "changes", "print the diffs"),
     Option("--regex", "search", "the pattern is a Python regular expression"),
     Option("-i --ignore-case", "search", "ignore case even if the pattern has a capital"),
@@ -235,6 +237,10 @@ def parse(argv: list[str], now: Callable[[], float]) -> argparse.Namespace:
         parser.error("--timeout and --fail-fast go with --wait")
     if name == "check" and options.allow_unpriced and options.max_cost is None:
         parser.error("--allow-unpriced goes with --max-cost")
+    if name == "changes" and options.output is not None and (options.json or not options.patch or not options.output):
+        parser.error("-o names the file for --patch, and does not go with --json")
+    if name == "changes" and options.commands and (options.patch or options.file is not None):
+        parser.error("--commands goes with neither --patch nor --file")
     if name == "show" and options.transcript and options.step is not None:
         parser.error("--transcript prints every step, so give it or --step")
     return options
@@ -300,7 +306,9 @@ def parser_of(name: str | None) -> argparse.ArgumentParser:
         )
         parser.add_argument(*option.flags.split(), help=option.help, **{**kind, **option.more})
     parser.set_defaults(command=command, source=[], stalled_after=STALLED_AFTER, color="auto")
-    parser.set_defaults(name=name, demo=False, as_host=False, on=[], via=[], host_timeout=30.0)
+    parser.set_defaults(
+        name=name, demo=False, as_host=False, csv=False, no_redact=False, on=[], via=[], host_timeout=30.0
+    )
     parser.set_defaults(
         prices=None, content=False, jsonl=False, csv=False, wait=False, forever=False, reports=None
     )  # These are read for every command.

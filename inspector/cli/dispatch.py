@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from inspector.cli.arguments import COMMANDS, SCREEN, Command, parse
-from inspector.cli.output import Output, mode_of
+from inspector.cli.output import Output, is_in_ci, mode_of
 from inspector.discovery import opening
 from inspector.discovery.plugins import plugin_warnings
 from inspector.discovery.recognition import Recognition
@@ -80,6 +80,8 @@ def _run_command(options: Namespace, out: Output, stack: ExitStack) -> int:
     can_draw = out.is_terminal and os.isatty(0) and os.environ.get("TERM") != "dumb"
     can_draw = can_draw and not (options.json or "-" in options.paths)
     command = COMMANDS["steps"] if options.command is SCREEN and not can_draw else options.command
+    if _is_handed_on(command, options):
+        _replace_secrets(out, stack)
     if options.on or options.via:
         if command is SCREEN:
             return int(_in_module("cli.commands.hosts_screen:run")(options, out))
@@ -92,6 +94,19 @@ def _run_command(options: Namespace, out: Output, stack: ExitStack) -> int:
     if options.command is COMMANDS["formats"]:  # It explains what the other commands refuse to open.
         return int(_in_module("cli.commands.formats:run")(paths, recognition, options, out))
     return _run_on_history(command, paths, recognition, options, out, stack)
+
+
+def _is_handed_on(command: Command, options: Namespace) -> bool:
+    """Say whether the output needs its secrets replaced. `show`, `export` and the reports see to their own."""
+    has_its_own = command in (SCREEN, COMMANDS["show"], COMMANDS["export"]) or options.wants_reports
+    return (is_in_ci() or options.csv) and not (has_its_own or options.no_redact or options.as_host)
+
+
+def _replace_secrets(out: Output, stack: ExitStack) -> None:
+    held = out.held = _in_module("cli.held_output:HeldOutput")()
+    out.mode, out.clean_warning = out.mode._replace(streams=False), held.redactor
+    stack.callback(lambda: out.warn_after_output(held.note))
+    stack.callback(out.release)
 
 
 def _run_on_history(

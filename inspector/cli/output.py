@@ -9,13 +9,16 @@ import stat
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from typing import NamedTuple, TextIO
+from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
 from inspector.present.log_guard import LogGuard
 from inspector.present.spans import Line, Span, Tone, plain, width, width_of, wrap
 from inspector.present.text import safe
 from inspector.schema import codec
 from inspector.system.clock import Clock
+
+if TYPE_CHECKING:
+    from inspector.cli.held_output import HeldOutput
 
 RESET = "\x1b[0m"
 _SGR = {
@@ -29,7 +32,7 @@ _SGR = {
     Tone.THINKING: "2;3",
     Tone.MATCH: "1;31",
 }
-_ASCII = dict(zip("●✓✗■▲◆○◌–…›·×≥│├└─“”█▚▓▒═┄◀▶◇↓↑", '*+x#^@o.-~>-x>||`-""#x%+=-<>?v^', strict=True))
+_ASCII = dict(zip("●✓✗■▲◆○◌–…›·×≥│├└─“”█▚▓▒═┄◀▶◇↓↑↶", '*+x#^@o.-~>-x>||`-""#x%+=-<>?v^<', strict=True))
 _PIPE_WIDTH = 360
 _PROGRESS_AFTER = 0.5
 _SET_IN_CI = ("CI", "GITHUB_ACTIONS", "TF_BUILD", "TEAMCITY_VERSION")
@@ -68,12 +71,14 @@ def _as_encoded(text: str, stream: TextIO) -> str:
     return text.encode(stream.encoding, "yog-inspect").decode(stream.encoding)
 
 
-def _may_reach_a_log() -> bool:
-    """A pipe or a terminal may, even with no sign of CI, as in `docker run -t`. A file may only in CI."""
+def is_in_ci() -> bool:
+    return any(os.environ.get(name, "").lower() not in ("", "0", "false") for name in _SET_IN_CI)
+
+
+def _is_a_file() -> bool:
     with suppress(OSError):
-        if stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
-            return any(map(os.environ.get, _SET_IN_CI))
-    return True
+        return stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
+    return False
 
 
 def _write_error(text: str) -> None:
@@ -96,7 +101,11 @@ class Output:
         """The width of a table."""
         self.aliases: dict[str, str] = {}
         """Each of these paths is printed under another name."""
-        self.guards_log, self._guard = _may_reach_a_log(), LogGuard()
+        self.is_file = _is_a_file()
+        # A pipe or a terminal may reach a log even with no sign of CI, as in `docker run -t`.
+        self.guards_log, self._guard = is_in_ci() or not self.is_file, LogGuard()
+        self.held: HeldOutput | None = None
+        """Where secrets are replaced, this has what is written until it is flushed."""
         self.clean_warning: Callable[[str], str] = str
         """Each warning passes through this, which may replace its secrets."""
         self.more_keys: Callable[[], Mapping[str, object]] = dict
@@ -106,16 +115,43 @@ class Output:
 
     def write(self, text: str) -> None:
         """Write text that has already passed the sanitiser."""
+        if self.held:
+            self.held.add_text(text)
+        else:
+            self._print(text)
+
+    def write_value(self, value: object, render: Callable[[Any], str]) -> None:
+        """Write data, whose secrets are replaced before it is rendered."""
+        if self.held:
+            self.held.add_value(codec.plain_values(value), render)
+        else:
+            self._print(render(value))
+
+    def write_exactly(self, data: bytes) -> None:
         self.end_progress()
-        text = self.aliased(text)
-        sys.stdout.write(self._guard(_as_encoded(text, sys.stdout)) if self.guards_log else text)
+        self.flush()
+        sys.stdout.buffer.write(data)
 
     def document(self, value: object, **more: object) -> None:
         """Print a command's answer as JSON."""
-        self.write(codec.encode(codec.document(value, **more, **self.more_keys()), pretty=self.is_terminal) + "\n")
+        document = codec.document(value, **more, **self.more_keys())
+        self.write_value(document, lambda each: codec.encode(each, pretty=self.is_terminal) + "\n")
 
     def json_line(self, value: object) -> None:
-        self.write(codec.encode(value) + "\n")
+        self.write_value(value, lambda each: codec.encode(each) + "\n")
+
+    def without_secrets(self, text: str) -> str:
+        return self.held.without_secrets(text) if self.held else text
+
+    def release(self) -> None:
+        """Print what is held back."""
+        if self.held:
+            self._print(self.held.take())
+
+    def _print(self, text: str) -> None:
+        self.end_progress()
+        text = self.aliased(text)
+        sys.stdout.write(self._guard(_as_encoded(text, sys.stdout)) if self.guards_log else text)
 
     def aliased(self, text: str) -> str:
         for path, alias in self.aliases.items():
@@ -129,7 +165,7 @@ class Output:
             _write_error(f"::{LogGuard()(_as_encoded(self.aliased(command), sys.stderr))}\n")
         else:
             sys.stdout.write("::")
-            self.write(f"{command}\n")
+            self._print(f"{command}\n")
 
     def start_of(self, tone: Tone) -> str:
         return f"\x1b[{_SGR[tone]}m" if self.mode.colour and tone in _SGR else ""
@@ -157,7 +193,7 @@ class Output:
         # Where both streams share a log, what follows the warning begins a line, and the guard must know that.
         if self._guard.is_mid_line:
             with suppress(OSError):
-                self.write("\n")
+                self._print("\n")
         _write_error(LogGuard()(_as_encoded(f"yog-inspect: {safe(self.clean_warning(message))}\n", sys.stderr)))
 
     def warn_after_output(self, message: str | None) -> None:
@@ -183,6 +219,7 @@ class Output:
 
     def flush(self) -> None:
         """Flush, and raise if the pipe's reader has gone, even when there was nothing to write."""
+        self.release()
         sys.stdout.flush()
         poll = select.poll()
         poll.register(sys.stdout, 0)

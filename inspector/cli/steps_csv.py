@@ -1,8 +1,9 @@
 """Prints the rows of `steps --jsonl` as CSV by RFC 4180, with cells that a spreadsheet will not evaluate."""
 
 import csv
+import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import chain, islice
 
@@ -25,10 +26,15 @@ def print_csv(out: Output, rows: Iterator[Json]) -> None:
     first = list(islice(rows, 1))
     # Any further key of the rows follows the known columns. `text` is filled only by --content.
     columns = [name for name in dict.fromkeys(chain(_COLUMNS, *first)) if name != "text"]
-    writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(map(_cell, columns))
+    out.write(_line(columns))
     for row in chain(first, rows):
-        writer.writerow([_cell(row.get(name)) for name in columns])
+        out.write_value({name: row.get(name) for name in columns}, lambda each: _line(each.values()))
+
+
+def _line(values: Iterable[object]) -> str:
+    line = io.StringIO()
+    csv.writer(line, quoting=csv.QUOTE_NONNUMERIC).writerow(map(_cell, values))
+    return line.getvalue()
 
 
 def _cell(value: object) -> object:

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from difflib import unified_diff
-from itertools import chain, islice
+from itertools import chain
 
 from msgspec.structs import replace
 
 from inspector.model.detail import Detail, Result, inputs_asked
-from inspector.model.edit import Action, Edit
+from inspector.model.edit import Action, Contents, Edit, Replacement
+from inspector.model.hunks import compared, lines_of, written
 from inspector.model.step import Step
 from inspector.model.tool import ToolState
-from inspector.system.json_values import obj, objects, parse, text
+from inspector.system.json_values import Json, count, obj, objects, parse, text
 
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path")
 _CONTENT_KEYS = ("content", "file_text", "new_source")
@@ -29,7 +29,7 @@ ACTIONS = {
     **dict.fromkeys(("delete", "deleted"), Action.DELETED),
 }
 _OPEN = (ToolState.UNANSWERED, ToolState.RUNNING, ToolState.QUEUED, ToolState.HELD)
-_MOST_COMPARISONS = 1_000_000
+_CREATED = ("File created successfully", "Successfully created and wrote to new file", "Created file")
 
 
 def hunks_of(patch: object) -> str | None:
@@ -39,9 +39,10 @@ def hunks_of(patch: object) -> str | None:
 
 
 def whole_file(path: str, action: Action, content: str) -> Edit:
-    lines = _lines(content)
-    sign, header = ("-", "-1,{} +0,0") if action is Action.DELETED else ("+", "-0,0 +1,{}")
-    return Edit(path, action, f"\n{sign}".join((f"@@ {header.format(len(lines))} @@", *lines)) if lines else "")
+    is_deleted = action is Action.DELETED
+    lines = [("-" if is_deleted else "+", line) for line in lines_of(content)]
+    contents = Contents(before=content) if is_deleted else Contents(after=content)
+    return Edit(path, action, "\n".join(written(lines, 0, 0)) if lines else "", contents=contents)
 
 
 def with_edits(step: Step, detail: Detail) -> Detail:
@@ -54,6 +55,8 @@ def with_edits(step: Step, detail: Detail) -> Detail:
     for own, tool in writing.items():
         result = results.get(own, Result())
         edits = _merged(result.edits, intended_edits(result.input or asked.get(own, "")))
+        if len(edits) == 1 and edits[0].action is Action.WRITTEN and result.output.startswith(_CREATED):
+            edits = (replace(edits[0], action=Action.CREATED),)
         results[own] = result._replace(edits=with_outcome(edits, result.state or tool.state))
     return detail._replace(results=tuple(results.items()))
 
@@ -68,7 +71,10 @@ def _merged(recorded: tuple[Edit, ...], intended: tuple[Edit, ...]) -> tuple[Edi
     if len(recorded) != 1 or len(intended) != 1:
         return recorded or intended
     (own,), (meant,) = recorded, intended
-    return (replace(own, path=meant.path or own.path, diff=meant.diff if own.diff is None else own.diff),)
+    after = meant.contents.after if own.contents.after is None else own.contents.after
+    contents = replace(own.contents, after=after, replacements=meant.contents.replacements)
+    diff = meant.diff if own.diff is None else own.diff
+    return (replace(own, path=meant.path or own.path, diff=diff, contents=contents),)
 
 
 def intended_edits(given: str) -> tuple[Edit, ...]:
@@ -89,11 +95,19 @@ def intended_edits(given: str) -> tuple[Edit, ...]:
         return (Edit(named[1]),) if named and not arguments else ()
     if content := [arguments[key] for key in _CONTENT_KEYS if type(arguments.get(key)) is str]:
         return (whole_file(path, Action.WRITTEN, content[0]),)
-    replacements = objects(arguments.get("edits")) or [arguments]
-    pairs = [
-        (text(each[old]), text(each.get(new))) for each in replacements for old, new in _OLD_AND_NEW if old in each
-    ]
-    return (Edit(path, diff="\n".join(_compared(*pair) for pair in pairs) if pairs else None),)
+    replacements = tuple(
+        Replacement(text(each[old]), text(each.get(new)), _is_for_all(each))
+        for each in objects(arguments.get("edits")) or [arguments]
+        for old, new in _OLD_AND_NEW
+        if old in each
+    )
+    diff = "\n".join(_compared(each.old, each.new) for each in replacements) or None
+    return (Edit(path, diff=diff, contents=Contents(replacements=replacements)),)
+
+
+def _is_for_all(arguments: Json) -> bool:
+    is_counted = (count(arguments.get("expected_replacements")) or 1) > 1
+    return is_counted or any(arguments.get(key) is True for key in ("replace_all", "replaceAll", "allow_multiple"))
 
 
 def _patch_edits(patch: str) -> Iterator[Edit]:
@@ -111,10 +125,7 @@ def _patch_edits(patch: str) -> Iterator[Edit]:
 
 def _compared(old: str, new: str) -> str:
     """Return one hunk, which has no line numbers because the place in the file is not known."""
-    before, after = _lines(old), _lines(new)
-    if len(before) * len(after) > _MOST_COMPARISONS:
-        return "\n".join(("@@", *(f"-{line}" for line in before), *(f"+{line}" for line in after)))
-    return "\n".join(("@@", *islice(unified_diff(before, after, n=len(before), lineterm=""), 3, None)))
+    return "\n".join(written(compared(*([f"{line}\n" for line in _lines(each)] for each in (old, new)))))
 
 
 def _lines(content: str) -> list[str]:

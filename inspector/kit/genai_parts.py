@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from inspector.kit.edits import hunks_of
-from inspector.model.edit import Action, Edit
+from inspector.model.edit import Action, Contents, Edit
 from inspector.model.events import Content, Kind, ToolEnded
 from inspector.model.tool import ToolState
 from inspector.system.json_values import Json, dump, integer, items, obj, text
@@ -78,4 +78,6 @@ def _edits_in(display: Json) -> tuple[Edit, ...]:
         return ()
     is_new = display.get("isNewFile", diff.startswith("@@ -0,0 ")) is True
     path = text(display.get("filePath") or display.get("fileName"))
-    return (Edit(path, Action.CREATED if is_new else Action.EDITED, diff),)
+    whole = (display.get(key) for key in ("originalContent", "newContent"))
+    before, after = (each if type(each) is str and not display.get("truncatedForSession") else None for each in whole)
+    return (Edit(path, Action.CREATED if is_new else Action.EDITED, diff, contents=Contents(before, after)),)

@@ -1,5 +1,6 @@
 """What a tool call did to one file, or was meant to do."""
 
+import posixpath
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -14,6 +15,22 @@ class Action(StrEnum):
     """It was written whole, and whatever it held before is not recorded."""
 
 
+class Replacement(NamedTuple):
+    old: str
+    new: str
+    everywhere: bool = False
+
+
+class Contents(Frozen, frozen=True):
+    """What is recorded of a file's exact text, besides a diff. None is unknown."""
+
+    before: str | None = None
+    after: str | None = None
+    replacements: tuple[Replacement, ...] = ()
+    doubt: str = ""
+    """Why the diff may not be the file's exact text, as a clause."""
+
+
 class Edit(Frozen, frozen=True):
     """`diff` is the hunks of a unified diff, or None where the lines are not recorded.
 
@@ -25,6 +42,7 @@ class Edit(Frozen, frozen=True):
     diff: str | None = None
     moved_to: str = ""
     applied: bool | None = None
+    contents: Contents = Contents()
 
     @property
     def added(self) -> int | None:
@@ -57,4 +75,28 @@ class Change(NamedTuple):
     @property
     def file(self) -> str:
         """The edit's whole path."""
-        return self.edit.path if self.edit.path.startswith("/") else f"{self.folder.rstrip('/')}/{self.edit.path}"
+        return whole_path(self.folder, self.edit.path)
+
+
+class NetChange(NamedTuple):
+    """What all the edits that were applied to a file come to. A path is None where there was or is no such file."""
+
+    old_path: str | None
+    new_path: str | None
+    diff: str | None
+    """None if it cannot be told."""
+    changes: tuple[Change, ...]
+    problem: tuple[Change, str] | None = None
+    """The edit for which the diff is missing or in doubt, and why."""
+
+    @property
+    def edit(self) -> Edit:
+        """The same as one edit, whose path is that of its first."""
+        first = self.changes[0].edit
+        action = Action.DELETED if self.new_path is None else Action.EDITED if self.old_path else first.action
+        moves = [each.edit.moved_to for each in self.changes if each.edit.moved_to and self.new_path != self.old_path]
+        return Edit(first.path, action, self.diff, moves[-1] if moves else "", applied=True)
+
+
+def whole_path(folder: str, path: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, path))

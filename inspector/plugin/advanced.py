@@ -23,9 +23,11 @@ from inspector.kit.genai_parts import (
 from inspector.model.detail import Detail, Entry, Request, Result, StepInFull
 from inspector.model.digest import Digest
 from inspector.model.driver import Observation
+from inspector.model.edit import Contents
 from inspector.model.error import Error
 from inspector.model.facts import NOT_JSON, Container, Evidence, Hold, LastTurn, Mail, OwnError, Recorded
 from inspector.model.frozen import Frozen
+from inspector.model.hunks import compared, hunks_in, lines_of, written
 from inspector.model.problem import Problem
 from inspector.model.step import Step
 from inspector.model.stream import BEGIN, END, NOISE, Begin, Finish, StreamEvent
@@ -63,6 +65,7 @@ __all__ = [
     "Builder",
     "Classifier",
     "Container",
+    "Contents",
     "Detail",
     "Digest",
     "Discovery",
@@ -104,15 +107,18 @@ __all__ = [
     "TimeIsUp",
     "Tool",
     "at_once",
+    "compared",
     "contents_of",
     "convert",
     "driver_for",
     "files",
     "first_records",
+    "hunks_in",
     "inside_tag",
     "intended_edits",
     "is_retryable",
     "less",
+    "lines_of",
     "never",
     "one_line",
     "open_records",
@@ -131,4 +137,5 @@ __all__ = [
     "unpacked_name",
     "untagged",
     "whole_file",
+    "written",
 ]

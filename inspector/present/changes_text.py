@@ -1,12 +1,11 @@
 """Edits as lines, for the screen, `changes` and `show`."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from inspector.model.edit import Action, Change, Edit, EditState
-from inspector.present import labels, units
+from inspector.model.edit import Change, Edit, EditState, NetChange
+from inspector.present import units
 from inspector.present.spans import Line, Span, Tone, fit, width_of
-from inspector.present.text import one_line, safe
+from inspector.present.text import one_line
 
 STATES = {
     EditState.OK: Span("✓", Tone.GOOD),
@@ -22,7 +21,8 @@ _NOT_APPLIED = {
     EditState.RUNNING: "is under way",
 }
 _UNDONE = "undone, and may have been restored"
-_DIFF_TONES = {"+": Tone.GOOD, "-": Tone.BAD, "@": Tone.ACCENT}
+_MOST_STEPS_NAMED = 8
+DIFF_TONES = {"+": Tone.GOOD, "-": Tone.BAD, "@": Tone.ACCENT}
 
 
 def diff_lines(edit: Edit) -> Iterator[Span]:
@@ -30,7 +30,7 @@ def diff_lines(edit: Edit) -> Iterator[Span]:
     if edit.diff is None:
         yield Span("(its lines are not recorded)", Tone.DIM)
     for line in edit.diff.split("\n") if edit.diff else ():
-        yield Span(line.removesuffix("\r"), _DIFF_TONES.get(line[:1], Tone.PLAIN))
+        yield Span(line.removesuffix("\r"), DIFF_TONES.get(line[:1], Tone.PLAIN))
 
 
 def line_counts(edits: Sequence[Edit]) -> list[Span]:
@@ -64,23 +64,35 @@ def change_heading(change: Change) -> list[Span]:
     return [glyph, Span(f" {one_line(change.edit.path)}", Tone.STRONG), said, step]
 
 
-def file_lines(changes: Sequence[Change]) -> Iterator[tuple[Change, list[Span]]]:
+def file_lines(files: Sequence[NetChange], changes: Sequence[Change]) -> Iterator[tuple[Change, list[Span]]]:
     """Yield a line for each file that was written and each edit that was not applied, each with its first change."""
-    by_file: dict[tuple[str, bool, str], list[Change]] = defaultdict(list)
-    for change in changes:
-        if change.state is EditState.OK:
-            by_file[change.folder, change.undone, change.edit.path].append(change)
-    counts = {file: line_counts([each.edit for each in own]) for file, own in by_file.items()}
-    counts_width = max(map(width_of, counts.values()), default=0)
-    for file, own in by_file.items():
-        first, last = own[0].edit, own[-1].edit
-        action = last.action if last.action is Action.DELETED else first.action
-        moved = f", moved to {one_line(last.moved_to)}" if last.moved_to else ""
-        steps = f"step {own[0].seq}" if len(own) == 1 else f"{len(own):,} edits, the last in step {own[-1].seq}"
-        about = Span(f"  {action}{moved} · {steps}{f' · {_UNDONE}' if own[0].undone else ''}", Tone.DIM)
-        glyph = Span("↶", Tone.DIM) if own[0].undone else STATES[EditState.OK]
-        yield own[0], [glyph, Span(" "), *fit(counts[file], counts_width), Span(f"  {one_line(first.path)}"), about]
+    counts = [net_counts(each) for each in files]
+    counts_width = max(map(width_of, counts), default=0)
+    for file, own in zip(files, counts, strict=True):
+        yield file.changes[0], file_heading(file, fit(own, counts_width))
     yield from ((change, change_heading(change)) for change in changes if change.state is not EditState.OK)
+
+
+def net_counts(file: NetChange) -> list[Span]:
+    """Where the net change cannot be told, the edits' own counts are added up."""
+    return line_counts([each.edit for each in file.changes] if file.diff is None else [file.edit])
+
+
+def file_heading(file: NetChange, counts: Line) -> list[Span]:
+    edit, undone = file.edit, [each for each in file.changes if each.undone]
+    moved = f", moved to {one_line(edit.moved_to)}" if edit.moved_to else ""
+    about = f"  {edit.action}{moved} · {_steps(file.changes)}"
+    if undone:
+        about += f" · {'' if len(undone) == len(file.changes) else _steps(undone) + ' '}{_UNDONE}"
+    glyph = Span("↶", Tone.DIM) if len(undone) == len(file.changes) else STATES[EditState.OK]
+    return [glyph, Span(" "), *counts, Span(f"  {one_line(edit.path)}"), Span(about, Tone.DIM)]
+
+
+def _steps(changes: Sequence[Change]) -> str:
+    numbers = [str(seq) for _, seq in dict.fromkeys((each.key, each.seq) for each in changes)]
+    if len(numbers) > _MOST_STEPS_NAMED:
+        return f"{len(numbers):,} steps from {numbers[0]} to {numbers[-1]}"
+    return f"{'step' if len(numbers) == 1 else 'steps'} {', '.join(numbers)}"
 
 
 def changes_total(changes: Sequence[Change], shell_commands: int) -> list[Span]:
@@ -88,16 +100,7 @@ def changes_total(changes: Sequence[Change], shell_commands: int) -> list[Span]:
     edits = [each.edit for each in applied]
     files_written = units.plural(len({each.file for each in applied}), "file")
     line = [Span(f"{files_written} changed, "), *line_counts(edits)] if edits else [Span("No tool wrote a file")]
+    if len(edits) > len({each.file for each in applied}):
+        line.append(Span(f" in {len(edits):,} edits"))
     unknown = f". {units.plural(shell_commands, 'shell command')} ran, and what a command changes is not recorded."
     return [*line, Span(unknown if shell_commands else ".", Tone.DIM)]
-
-
-def patch_lines(change: Change) -> Iterator[Line]:
-    """Yield one edit as a unified diff. An edit that was not applied is commented out."""
-    edit = change.edit
-    yield [Span("# ", Tone.DIM), *change_heading(change)]
-    before = "/dev/null" if edit.action is Action.CREATED else f"a/{labels.command(edit.path)}"
-    after = "/dev/null" if edit.action is Action.DELETED else f"b/{labels.command(edit.moved_to or edit.path)}"
-    comment = [] if change.state is EditState.OK and edit.diff else [Span("# ", Tone.DIM)]
-    for text, tone in (Span(f"--- {before}", Tone.STRONG), Span(f"+++ {after}", Tone.STRONG), *diff_lines(edit)):
-        yield [*comment, Span(safe(text), tone)]

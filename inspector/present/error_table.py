@@ -64,7 +64,7 @@ def tool_cells(failed: FailedTool, now: float) -> list[Line]:
         [Span(one_line(labels.on_host(failed.full_name, failed.host), 120))],
         [Span(f"{failed.step:03}")],
         [Span(one_line(failed.tool, 60))],
-        [*((labels.UNDONE, Span(" ")) if failed.undone else ()), Span(one_line(failed.message, 280))],
+        [*((labels.UNDONE, Span(" · ", Tone.DIM)) if failed.undone else ()), Span(one_line(failed.message, 280))],
     ]
 
 

@@ -104,7 +104,7 @@ def step_cells(step: public.Step, now: float, of: Row | None = None) -> list[Lin
     ]
     if step.undone:
         cells = [[Span(span.text, Tone.DIM) for span in cell] for cell in cells]
-        cells[-1] = [labels.UNDONE, Span(" "), *cells[-1]]
+        cells[-1] = [labels.UNDONE, Span(" · ", Tone.DIM), *cells[-1]]
     return cells
 
 

@@ -24,12 +24,12 @@ def uncoloured(output: str) -> str:
 
 def without_csi(text: str) -> str:
     """Drop colour codes, cursor moves and every other CSI sequence, even one that is cut short."""
-    return text if text.isprintable() else _CSI.sub("", text)
+    return _CSI.sub("", text) if "\x1b" in text or "\x9b" in text else text
 
 
 def without_spelled_csi(text: str) -> str:
     """Drop the CSI sequences that `safe` or a JSON writer has spelled out."""
-    return _SPELLED_CSI.sub("", text) if "\\" in text else text
+    return _SPELLED_CSI.sub("", text) if "\\x1b" in text or "\\u001" in text else text
 
 
 def one_line(text: str, limit: int = 400) -> str:

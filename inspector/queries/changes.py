@@ -1,17 +1,20 @@
 """Finds the files that a conversation's tools wrote. Only the steps that have a writing tool are read."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from inspector.kit.edits import with_edits
 from inspector.model.detail import Detail
-from inspector.model.edit import Change, Edit, EditState
+from inspector.model.edit import Change, Edit, EditState, NetChange, whole_path
 from inspector.model.step import Step
-from inspector.model.tool import NOT_STARTED, ToolState
+from inspector.model.tool import NOT_STARTED, Tool, ToolState
 from inspector.queries.history import History
 from inspector.queries.opened import Opened
+from inspector.queries.pattern import Pattern
+from inspector.queries.search import may_match
 from inspector.queries.shares import own_steps, shares_of
 from inspector.reading.details import StepId, read_details
 from inspector.reading.tracked import Tracked
@@ -47,6 +50,25 @@ def changes_of(history: History, conversations: Sequence[Opened]) -> Changes:
     return Changes(changes, shell_commands_in(conversations))
 
 
+def touching(history: History, path: str) -> tuple[list[Opened], Changes]:
+    """Find the edits of a file, or of those in a folder. A relative path may also be the end of theirs."""
+    whole, end = os.path.abspath(path), f"/{os.path.normpath(path)}/"
+    name, runs = Pattern(os.path.basename(whole) or "/", ignore_case=True), history.read()
+    is_a_folder = os.path.isdir(path)  # A record need not name that.
+    feeds = history.by_feed(runs).items()
+    opened = history.open(run for each, own in feeds if is_a_folder or may_match(each.feed, name) for run in own)
+
+    def is_meant(change: Change) -> bool:
+        files = (f"{change.file}/", f"{whole_path(change.folder, change.edit.moved_to or change.edit.path)}/")
+        return any(each.startswith(f"{whole.rstrip('/')}/") or each.endswith(end) for each in files)
+
+    return opened, Changes(list(filter(is_meant, changes_of(history, opened).changes)))
+
+
+def shell_tools(step: Step) -> Iterator[Tool]:
+    return (tool for tool in step.tail.tools if tool.is_shell and not tool.writes and tool.state not in NOT_STARTED)
+
+
 def writing_steps(conversation: Opened) -> list[Step]:
     return [step for step in conversation.steps if any(tool.writes for tool in step.tail.tools)]
 
@@ -65,8 +87,7 @@ def read_changes(
 
 
 def shell_commands_in(conversations: Iterable[Opened]) -> int:
-    tools = (tool for each in conversations for step in each.steps for tool in step.tail.tools)
-    return sum(1 for tool in tools if tool.is_shell and not tool.writes and tool.state not in NOT_STARTED)
+    return sum(1 for each in conversations for step in each.steps for _ in shell_tools(step))
 
 
 def changes_in(conversation: Opened, step: Step, detail: Detail) -> list[Change]:
@@ -110,4 +131,19 @@ def public_change(conversation: Row, change: Change) -> findings.Change:
         moved_to=edit.moved_to or None,
         folder=change.folder,
         undone=change.undone,
+    )
+
+
+def public_file(rows: Mapping[str, Row], file: NetChange) -> findings.ChangedFile:
+    edit, steps = file.edit, dict.fromkeys((rows[each.key].id, each.seq) for each in file.changes)
+    return findings.ChangedFile(
+        path=edit.path,
+        folder=file.changes[0].folder,
+        action=edit.action.value,
+        added=edit.added,
+        removed=edit.removed,
+        diff=edit.diff,
+        moved_to=edit.moved_to or None,
+        steps=tuple(findings.StepOf(*each) for each in steps),
+        problem=file.problem and file.problem[1],
     )

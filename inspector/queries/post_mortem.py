@@ -1,12 +1,12 @@
 """Gathers what a post-mortem quotes."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from inspector.model.cost import Prices
 from inspector.model.detail import Detail, Entry, shown_blocks
-from inspector.model.edit import Change
+from inspector.model.edit import Change, NetChange
 from inspector.model.events import Kind
 from inspector.model.step import Step
 from inspector.model.tool import Tool, ToolState
@@ -20,11 +20,12 @@ from inspector.queries.opened import Opened
 from inspector.queries.steps import Details
 from inspector.queries.totals import totals_of
 from inspector.reading.details import StepId, read_details
+from inspector.rules.patching.net_changes import net_changes
 from inspector.rules.timeline import Timeline, timeline_of
 from inspector.rules.turns import starts_turn
 from inspector.schema.findings import StepError
 from inspector.schema.post_mortem import Quotation
-from inspector.schema.totals import Waste
+from inspector.schema.totals import TimeSpent, Waste
 
 _TURNS_TRIED = 10
 """A turn can begin without a prompt, as after a child's result. This many at each end are read in search of one."""
@@ -40,9 +41,11 @@ class PostMortem(NamedTuple):
     conversation: Opened
     timeline: Timeline
     changes: Sequence[Change]
+    files: Sequence[NetChange]
     shell_commands: int
     errors: Sequence[StepError]
     waste: Waste
+    seconds: TimeSpent
     prices: Prices
     last_words: Quotation | None
     logs: tuple[tuple[str, str], ...]
@@ -66,17 +69,17 @@ def gather(history: History, chosen: Sequence[Opened]) -> list[PostMortem]:
         for each in own:
             run, found = runs[each.key], details[each.row.id]
             prompts = list(_prompts(each.standing, found))
+            edited = (changes_in(each, step, found.get(step.seq, Detail())) for step in writing_steps(each))
+            changes, totals = list(chain.from_iterable(edited)), totals_of((run,), EVERYTHING, history.prices)
             reports[each.key] = PostMortem(
                 each,
                 timeline_of(each.steps, list(map(history.row, children[each.key])), history.now),
-                [
-                    change
-                    for step in writing_steps(each)
-                    for change in changes_in(each, step, found.get(step.seq, Detail()))
-                ],
+                changes,
+                net_changes(changes),
                 shell_commands_in((each,)),
                 list(errors_in((run,))),
-                totals_of((run,), EVERYTHING, history.prices).waste,
+                totals.waste,
+                totals.seconds,
                 history.prices,
                 last_words=_last_words(each.standing, found),
                 logs=_logs(each, found),

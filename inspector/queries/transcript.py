@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from inspector.discovery.plugin_guard import PLUGIN_ERRORS
 from inspector.kit.edits import intended_edits, with_edits, with_outcome
 from inspector.kit.feed import FixedTexts, TextReader, every_step
 from inspector.model.detail import Detail, Entry, StepInFull, shown_blocks
+from inspector.model.edit import Contents, Edit
 from inspector.model.events import Kind
 from inspector.model.step import Step
 from inspector.model.tool import Tool, ToolState
@@ -114,7 +117,7 @@ def _said(step: Step, detail: Detail) -> Iterator[Entry]:
     for block in shown_blocks(step, detail):
         result = results.get(block.tool_id) if block.kind is Kind.TOOL else None
         title = block.name if block.kind in (Kind.TOOL, Kind.OTHER) else step.tail.model or "model"
-        said, edits = (result.input or block.text, result.edits) if result else (block.text, ())
+        said, edits = (result.input or block.text, _for_showing(result.edits)) if result else (block.text, ())
         yield Entry(_ROLES[block.kind], title, said, tool_id=block.tool_id, edits=edits)
         if result and (tool := tools.get(block.tool_id)):
             output = result.all_output
@@ -123,13 +126,18 @@ def _said(step: Step, detail: Detail) -> Iterator[Entry]:
         yield Entry(Role.NOTE, f"Step {step.seq} {trouble}", alarming=True)
 
 
+def _for_showing(edits: tuple[Edit, ...]) -> tuple[Edit, ...]:
+    return tuple(replace(edit, contents=Contents()) for edit in edits)
+
+
 def _shortened(entry: Entry) -> Entry:
     most = _MOST_TEXT.get(entry.role, _MOST_PROSE)
     if entry.role is Role.TOOL_RESULT:
         entry = entry._replace(text=uncoloured(entry.text))
     if len(entry.text) <= most:
         return entry
-    return entry._replace(text=f"{entry.text[:most]}\n… {len(entry.text) - most:,} more characters are in its step")
+    start, end = entry.text[: most // 2], entry.text[-most // 2 :]
+    return entry._replace(text=f"{start}\n… {len(entry.text) - most:,} more characters are in its step …\n{end}")
 
 
 def whole_transcripts(history: History, conversations: Sequence[Opened]) -> Iterator[tuple[str, tuple[Entry, ...]]]:

@@ -11,8 +11,10 @@ from inspector.model.problem import InspectError
 _PROGRAM = "yog-inspect"
 # A shell that is not interactive seldom has the folder into which pipx and `pip --user` install.
 _THROUGH_A_SHELL = ("sh", "-c", f'PATH="$PATH:$HOME/.local/bin"; exec {_PROGRAM} "$@"', "sh")
-_UNATTENDED = ("-T", "-o", "BatchMode=yes", "-o", "ServerAliveInterval=15")
-_ATTENDED = ("-t", "-o", "ConnectTimeout=15", "-o", "ServerAliveInterval=15")
+# A `RemoteCommand` in the host's config would refuse to share the login with ours.
+_OURS_ALONE = ("-o", "RemoteCommand=none")
+_UNATTENDED = ("-T", *_OURS_ALONE, "-o", "BatchMode=yes", "-o", "ServerAliveInterval=15")
+_ATTENDED = ("-t", *_OURS_ALONE, "-o", "ConnectTimeout=15", "-o", "ServerAliveInterval=15")
 _CONTAINER_TOOLS = frozenset(("docker", "podman", "nerdctl", "kubectl", "oc"))
 
 
@@ -63,7 +65,12 @@ def through_command(command: str) -> Host:
     if not words:
         raise InspectError("--via needs a command, such as 'docker exec -i box'.")
     names = [os.path.basename(word) for word in words]
+    if "ssh" in names and "gcloud" in names:
+        # It has no -t of its own, and takes a command only after `--command` or `--`.
+        words += () if "--" in words or words[-1] == "--command" else ("--command",)
+        return Host(command, words, _inserted(words, names.index("ssh") + 1, "--ssh-flag=-t"), has_shell=True)
     if "ssh" in names:
+        words = (words[0], *_OURS_ALONE, *words[1:]) if names[0] == "ssh" else words
         return Host(command, words, _inserted(words, names.index("ssh") + 1, "-t"), has_shell=True)
     if "exec" in words and not _CONTAINER_TOOLS.isdisjoint(names):
         return Host(command, words, _inserted(words, words.index("exec") + 1, "-it"))

@@ -97,6 +97,38 @@ class Change(Finding):
     """Its turn was undone. The file may or may not have been restored."""
 
 
+@dataclass(frozen=True)
+class StepOf:
+    conversation: str
+    step: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangedFile:
+    """A file's net change. The counts and the diff are None where that cannot be told."""
+
+    path: str
+    folder: str
+    action: str
+    added: int | None
+    removed: int | None
+    diff: str | None
+    moved_to: str | None
+    steps: tuple[StepOf, ...]
+    problem: str | None
+    """Why the diff is missing, or may not apply."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Command(Finding):
+    """A shell command."""
+
+    step: int
+    command: str
+    state: str
+    exit_code: int | None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Match(Finding):
     """A line that a search found."""

@@ -1,8 +1,4 @@
 import json
-import shutil
-import subprocess
-
-import pytest
 
 import inspector
 from inspector.kit.edits import intended_edits
@@ -21,18 +17,6 @@ def test_the_edit_that_was_under_way_in_a_killed_run_is_named(tmp_path, program)
         printed = program(command, path).stdout
         assert "a.py: the edit was under way when the run died" in printed
         assert "1 shell command ran" in printed
-
-
-def test_the_patch_applies(tmp_path, program):
-    (tmp_path / "src").mkdir()
-    (greet := tmp_path / "src/greet.py").write_text(
-        'import sys\n\n\ndef greet(name):\n    print("hi " + name)\n\n\ngreet(sys.argv[1])\n'
-    )
-    patch = program("changes", "--patch", CASES / "claude-session-edits").stdout
-    if not shutil.which("patch"):
-        pytest.skip("patch is not installed")
-    subprocess.run(("patch", "-sp1"), input=patch, text=True, cwd=tmp_path, check=True)
-    assert ((tmp_path / "a.txt").read_text(), "Hello" in greet.read_text()) == ("one\ntwo\nthree\n", True)
 
 
 def test_a_patch_that_a_shell_hands_on_is_an_edit():
@@ -54,5 +38,5 @@ def test_what_a_whole_write_replaced_is_unknown_unless_it_is_recorded():
 def test_a_diff_stays_text(tmp_path, program):
     written = {"file_path": "/work/\x1b[2Ja", "content": "\x1b]0;title\x07\n"}
     path = write_session(tmp_path, prompt(), calling("Write", written), result())
-    printed = program("changes", path, "--patch").stdout + program("changes", path).stdout
+    printed = program("show", path, "--transcript").stdout + program("changes", path).stdout
     assert ("\x1b" in printed, "\\x1b]0;title" in printed) == (False, True)

@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 import pytest
 
 from inspector.formats.registry import FORMATS
+from inspector.remote.host import through_command
 from tests.support import claude, recordings
 from tests.support.litany import Workspace, answer, failure, finish, unfinished
 from tests.support.program import COMMAND
@@ -250,3 +251,15 @@ def test_a_match_over_there_comes_with_the_command_that_opens_it(ssh, program):
         terminal.wait_for("[1 Output]")
         terminal.press("q")
         assert terminal.wait_for_exit() == 0
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ("gcloud compute ssh vm", "gcloud compute ssh --ssh-flag=-t vm --command"),
+        ("gcloud compute ssh vm --", "gcloud compute ssh --ssh-flag=-t vm --"),
+        ("ssh -p 2 box", "ssh -t -o RemoteCommand=none -p 2 box"),
+    ],
+)
+def test_each_kind_of_ssh_gets_a_terminal_in_its_own_way(given, expected):
+    assert " ".join(through_command(given).terminal_words) == expected

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from inspector.export.html import page_sections
 from inspector.export.html.cutting import fair_limit
 from inspector.present.text import safe
+from inspector.tui.widgets.markdown import markdown_lines
 from tests.support import recordings
 from tests.support.claude import calling, prompt, reply, result, write_session
 from tests.support.export import Page
@@ -89,7 +90,36 @@ def test_conversations_that_do_not_fit_are_counted(workspace, program, monkeypat
 def test_earlier_steps_are_folded_and_none_is_lost(tmp_path, program):
     page = Page(program("export", long_session(tmp_path, 110)).stdout)
     assert "Steps 1 to 61 · 1 with a problem" in page.text
-    assert [f"#c1-{seq}" for seq in range(1, 112)] == [link for link in page.values("href") if link[-1].isdigit()]
+    assert [f"c1-s{seq}" for seq in range(1, 112)] == [own for own in page.values("id") if re.match(r"c1-s[0-9]", own)]
+    assert "The whole run" in page.text
+
+
+def test_every_link_has_its_one_target(program):
+    page = Page(program("export", recordings.ROOT, recordings.ROOT.with_name("cases")).stdout)
+    assert len(set(page.values("id"))) == len(page.values("id"))
+    assert {link[1:] for link in page.values("href")} <= set(page.values("id"))
+
+
+def test_evidence_is_quoted_and_not_given_as_a_path(tmp_path, program):
+    text = Page(program("export", write_session(tmp_path, prompt(), calling(marker="in the record"))).stdout).text
+    assert ("in the record" in text, str(tmp_path) in text) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "`a` *.pyc and src/*.log and lib/*.tmp",
+        "`a` 2*3*4 and 2**3**4",
+        "`a` **/x and **/y",
+        "|a|b|\n|-|-|\n|1|2|extra|",
+        "`a`\n\n3. x\n7. y",
+    ],
+)
+def test_markdown_loses_no_word_or_sign_on_the_page_or_the_screen(tmp_path, program, said):
+    page = Page(program("export", write_session(tmp_path, prompt(), reply({"type": "text", "text": said}))).stdout)
+    lines = markdown_lines(said, 80, dark=True)
+    for shown in (page.text.rpartition("Transcript")[2], said if lines is None else " ".join(map(str, lines))):
+        assert [word for word in said.replace("`", "").split() if word not in shown] == []
 
 
 def test_a_preview_that_was_cut_says_so(tmp_path, program):

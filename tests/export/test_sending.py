@@ -3,8 +3,10 @@ import sys
 
 import pytest
 from google.rpc.status_pb2 import Status
+from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
 
+from inspector.export.otlp import sending
 from tests.support.export import attributes_of, spans_in
 from tests.support.litany import answer, failure
 
@@ -50,6 +52,7 @@ def test_the_usual_variables_are_heeded(send, receiver):
         ((503, {"retry-after": "600", "content-type": "text/plain"}, b"busy"), "503 Service Unavailable: busy."),
         ((200, {}, PARTLY.SerializeToString()), "rejected 2 of the spans in a batch: too old."),
         ((200, JSON, b'{"partialSuccess": {"rejectedSpans": "3"}}'), "rejected 3 of the spans"),
+        ((404, {}, b""), "Most receivers take spans at /v1/traces."),
         ((302, {"location": "/login"}, b""), "not sent on to /login"),
         ((302, {"location": "http://["}, b""), "/v1/traces: "),
         ((200, {"content-type": "text/html"}, b"<html>"), "it is no OTLP receiver"),
@@ -74,7 +77,7 @@ def test_a_dead_endpoint_is_an_error_that_shows_no_password(send):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{closed.getsockname()[1]}"
-        done = send(f"http://me:hidden@{address}/?key=hidden", OTEL_EXPORTER_OTLP_TIMEOUT="0.5")
+        done = send(f"http://me:hidden@{address}/?key=hidden", OTEL_EXPORTER_OTLP_TIMEOUT="500")
     assert done.returncode == 2
     assert f"http://{address}/v1/traces: sending failed: Connection refused" in done.stderr
     assert "hidden" not in done.stderr
@@ -86,3 +89,24 @@ def test_without_the_extra_it_says_what_to_install(send, receiver, monkeypatch):
     done = send(receiver.url)
     assert done.returncode == 2
     assert "Install the `otlp` extra" in done.stderr
+
+
+def test_a_malformed_header_is_refused_and_not_quoted(program, workspace, receiver):
+    workspace.agent("Fix", answer())
+    value, words = "Hunt" + "er2Zq9x", ("export", workspace, "--format", "otlp", "--endpoint", receiver.url)
+    done = program.process(*words, env={"OTEL_EXPORTER_OTLP_HEADERS": f"a=b,Authorization: Bearer {value}"})
+    assert (done.returncode, "entry 2" in done.stderr, value in done.stderr, receiver.requests) == (2, True, False, [])
+
+
+@pytest.mark.parametrize(("value", "seconds"), [("2500", 2.5), ("", None)])
+def test_the_timeout_is_in_milliseconds(send, receiver, monkeypatch, value, seconds):
+    given = []
+    monkeypatch.setattr(sending, "OTLPSpanExporter", lambda **own: given.append(own) or OTLPSpanExporter(**own))
+    assert send(receiver.url, OTEL_EXPORTER_OTLP_TIMEOUT=value).returncode == 0
+    assert given[0]["timeout"] == seconds
+
+
+def test_what_a_receiver_says_of_spans_that_it_took_is_shown(send, receiver):
+    receiver.answers.append((200, JSON, b'{"partialSuccess": {"errorMessage": "names were cut"}}'))
+    done = send(receiver.url)
+    assert (done.returncode, "names were cut" in done.stderr) == (0, True)

@@ -22,7 +22,7 @@ def run(history: History, options: Namespace, out: Output) -> int:
     path = None if options.output == "-" else options.output
     prints_export = options.output == "-" or (path is None and options.endpoint is None)
     _refuse_senseless(options, is_traces, prints_export)
-    send, address = (None, None) if options.endpoint is None else _sender(options.endpoint)
+    send, address = (None, None) if options.endpoint is None else _sender(options.endpoint, out)
     redactor = Redactor(enabled=not options.no_redact)
     receipt: Json = {
         "format": options.format or "html",
@@ -34,7 +34,8 @@ def run(history: History, options: Namespace, out: Output) -> int:
         from inspector.export.otlp.otlp_json import encode_request
         from inspector.export.otlp.traces import build_traces
 
-        services = build_traces(history, history.open(), redactor, with_content=options.content)
+        tree = history.open()
+        services = redactor.throughout(partial(build_traces, history, tree, redactor, with_content=options.content))
         spans = [span for each in services for span in each.spans]
         receipt |= {"traces": len({span.trace_id for span in spans}), "spans": len(spans)}
         if path or prints_export:
@@ -44,7 +45,7 @@ def run(history: History, options: Namespace, out: Output) -> int:
     else:
         from inspector.export.html.page import render_page
 
-        deliver(render_page(history, redactor))
+        deliver(redactor.throughout(partial(render_page, history, redactor)))
     receipt["conversations"] = len(history.read())
     receipt["secrets_replaced"] = redactor.count if redactor.enabled else None
     if options.json and not prints_export:
@@ -67,7 +68,7 @@ def _refuse_senseless(options: Namespace, is_traces: bool, prints_export: bool) 
         raise InspectError("--json and the page cannot both go to standard output. Add -o FILE, or use `show --json`.")
 
 
-def _sender(endpoint: str) -> tuple[Callable[[Sequence[ServiceSpans]], None], str]:
+def _sender(endpoint: str, out: Output) -> tuple[Callable[[Sequence[ServiceSpans]], None], str]:
     """Return what sends spans to the endpoint, and its address without any password or query."""
     try:
         url = urlsplit(endpoint)
@@ -84,7 +85,7 @@ def _sender(endpoint: str) -> tuple[Callable[[Sequence[ServiceSpans]], None], st
     if url.path in ("", "/"):
         url = url._replace(path="/v1/traces")
     shown = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
-    return partial(send, url=url.geturl(), shown_url=shown), shown
+    return partial(send, url=url.geturl(), shown_url=shown, warn=lambda said: out.warn_once((said,))), shown
 
 
 def _deliver(text: str, path: str | None, inspection: Inspection, out: Output) -> None:

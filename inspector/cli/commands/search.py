@@ -49,7 +49,8 @@ def print_matches(matches: Iterable[Match], pattern: Pattern, options: Namespace
             out.lines(_row(each, pattern, out) for each in own)
             out.lines(([Span(f"  $ {labels.command(_opening(first, options))}", Tone.DIM)],))
         code = 0
-        out.flush()
+        if not out.held:
+            out.flush()
     return code
 
 

@@ -42,8 +42,9 @@ def _show_step(history: History, opened: Opened, options: Namespace, out: Output
     detail, request = read_step(history.owner(row.key), (row.id, step.seq))
     detail = with_edits(step, detail)
     if options.json:
-        settings = redactor.json(dict(request.settings))  # A setting's name may show that its value is a secret.
-        shown = shown_step(*cleaned((step, detail, request.problem), redactor), settings, history.prices)
+        # The settings are a dict, since a name may show that its value is a secret.
+        parts = cleaned((step, detail, request.problem, dict(request.settings)), redactor)
+        shown = shown_step(*parts, history.prices)
         _print(out, {"conversation": redactor(row.id), "project": redactor(row.project), "step": shown}, redactor)
     else:
         out.write(step_in_full(row, step, detail, request, step_cost(step, history.prices), redactor) + "\n")

@@ -20,7 +20,7 @@ def excerpt(text: str, limit: int) -> Excerpt:
     """Keep about `limit` characters. The text's secrets must be replaced first, or the cut could split one."""
     if len(text) <= limit + 60:  # The mark would be longer than what it stands for.
         return Excerpt(text)
-    from_end = limit // 3
+    from_end = limit // 2
     return Excerpt(text[: limit - from_end], len(text) - limit, text[len(text) - from_end :])
 
 

@@ -19,8 +19,12 @@ class Folded(NamedTuple, Generic[_Item]):
     earlier: Sequence[Group[_Item]]
     latest: Sequence[_Item]
 
+    @property
+    def items(self) -> list[_Item]:
+        return [*(item for group in self.earlier for item in group.items), *self.latest]
 
-def folded(items: Sequence[_Item], step_of: Callable[[_Item], int | None]) -> Folded[_Item]:
+
+def folded(items: Sequence[_Item], step_of: Callable[[_Item], int | None], name: str = "Messages") -> Folded[_Item]:
     if len(items) <= _ALWAYS_OPEN:
         return Folded((), items)
     earlier, latest = items[: -_ALWAYS_OPEN // 2], items[-_ALWAYS_OPEN // 2 :]
@@ -28,6 +32,6 @@ def folded(items: Sequence[_Item], step_of: Callable[[_Item], int | None]) -> Fo
     for start in range(0, len(earlier), _IN_A_GROUP):
         own = earlier[start : start + _IN_A_GROUP]
         steps = [seq for seq in map(step_of, own) if seq is not None]
-        title = f"Steps {steps[0]:,} to {steps[-1]:,}" if steps else f"Messages {start + 1:,} to {start + len(own):,}"
+        title = f"Steps {steps[0]:,} to {steps[-1]:,}" if steps else f"{name} {start + 1:,} to {start + len(own):,}"
         groups.append(Group(title, own))
     return Folded(groups, latest)

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from inspector.present.markdown_tokens import whole_tokens
+
 _RULES = ("backticks", "blockquote", "emphasis", "fence", "heading", "list", "table")
 _PARSER = MarkdownIt("zero").enable(_RULES)
 _LONGEST = 10_000
@@ -33,7 +35,7 @@ def markdown_elements(text: str) -> list[Element]:
     lines = text.split("\n")
     if max(line.count("|") for line in lines) * len(lines) > _MOST_CELLS:
         return []
-    tokens = _PARSER.parse(text)
+    tokens = whole_tokens(_PARSER, text) or []
     return [] if any(token.level >= _DEEPEST for token in tokens) else list(_elements(tokens))
 
 
@@ -42,8 +44,6 @@ def _elements(tokens: Sequence[Token]) -> Iterator[Element]:
         tag = "h5" if token.type.startswith("heading") else token.tag
         if token.children:
             yield from _elements(token.children)
-        elif token.markup in ("_", "__"):  # In an agent's words this is more often a name, such as `__init__.py`.
-            yield Element(text=token.markup)
         elif token.nesting > 0:
             start = token.attrGet("start")
             yield Element(opens=tag, start=None if start is None else int(start))

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from inspector.export.html.cutting import fair_limit
+from inspector.export.html.evidence import Quote, evidence_of
 from inspector.export.html.folds import Folded, folded
-from inspector.export.html.page_text import Passage, Piece, diffs_of, entries_to_show, passages_of
+from inspector.export.html.page_changes import ChangedFile, FamilyChanges, diff_anchors, family_changes, files_of
+from inspector.export.html.page_text import Passage, entries_to_show, passages_of
 from inspector.export.redaction.cleaning import cleaned
 from inspector.export.redaction.secrets import Redactor
-from inspector.model.edit import Change
 from inspector.model.step import Step
 from inspector.present import labels
 from inspector.queries.families import families_in
@@ -21,6 +22,7 @@ from inspector.queries.transcript import whole_transcripts
 from inspector.rules.attention import family_urgency, urgency
 from inspector.rules.classifier import PREVIEW
 from inspector.rules.timeline import TimelineRow
+from inspector.schema.findings import StepError
 from inspector.schema.row import Row
 
 # These limits hold for the whole page, and its conversations share them. They keep it quick to open.
@@ -28,7 +30,8 @@ MOST_LISTED = 2_000
 MOST_SECTIONS = 200
 MOST_STEPS = 6_000
 MOST_ENTRIES = 6_000
-MOST_TIMELINE_ROWS = 1_000
+MOST_TIMELINE_ROWS = 4_000
+MOST_ERRORS = 2_000
 MOST_EDITS = 1_000
 TRANSCRIPT_CHARACTERS = 2_500_000
 DIFF_CHARACTERS = 1_000_000
@@ -38,16 +41,17 @@ _FEWEST_ENTRIES = 20
 class Section(NamedTuple):
     """One conversation, with its secrets replaced. The report has all of its steps, rows and changes."""
 
+    key: str
+    """As it is before any secret in it is replaced."""
     report: PostMortem
     steps: Folded[Step]
-    steps_shown: int
+    evidence: Quote | None
+    errors: Sequence[StepError]
     timeline: Folded[TimelineRow]
-    rows_shown: int
     transcript: Folded[Passage]
     entries_left_out: int
-    steps_in_transcript: set[int | None]
-    diffs: Folded[tuple[Change, list[Piece]]]
-    edits_shown: int
+    family: FamilyChanges
+    files: Folded[ChangedFile]
 
 
 def by_urgency(tree: Sequence[Row]) -> list[Row]:
@@ -79,33 +83,34 @@ def with_previews_marked(conversation: Opened) -> Opened:
 
 def read_sections(history: History, chosen: Sequence[Opened], redactor: Redactor) -> dict[str, Section]:
     """Return the section of each chosen conversation by its key."""
-    reports = cleaned(gather(history, chosen), redactor)
+    gathered = gather(history, chosen)
+    reports, families, quotes = cleaned(
+        (gathered, list(family_changes(gathered).values()), list(map(evidence_of, chosen))), redactor
+    )
     most_steps = fair_limit((len(each.steps) for each in chosen), MOST_STEPS)
     most_rows = fair_limit((len(each.timeline.rows) for each in reports), MOST_TIMELINE_ROWS)
-    most_edits = fair_limit((len(each.changes) for each in reports), MOST_EDITS)
-    all_edits = sum(min(len(each.changes), most_edits) for each in reports)
+    most_errors = fair_limit((len(each.errors) for each in reports), MOST_ERRORS)
+    anchors = diff_anchors(families, MOST_EDITS)
     # A conversation's share of the transcripts grows with its steps, and a short one still gets some.
     weights = {each.key: min(len(each.steps), most_steps) + 5 for each in chosen}
     all_weights = sum(weights.values())
-    sections, report_of = {}, dict(zip(weights, reports, strict=True))
+    sections, parts_of = {}, dict(zip(weights, zip(reports, families, quotes, strict=True), strict=True))
     for key, entries in whole_transcripts(history, chosen):
-        report, share = report_of[key], weights[key] / all_weights
+        (report, family, quote), share = parts_of[key], weights[key] / all_weights
         kept, entries_left_out = entries_to_show(entries, max(_FEWEST_ENTRIES, int(MOST_ENTRIES * share)))
         passages = passages_of(kept, int(TRANSCRIPT_CHARACTERS * share), redactor)
         steps = _steps_to_show(report.conversation.steps, most_steps)
-        rows, changes = report.timeline.rows[-most_rows:], report.changes[-most_edits:]
-        diffs = diffs_of(changes, DIFF_CHARACTERS * len(changes) // max(1, all_edits))
         sections[key] = Section(
+            key,
             report,
             folded(steps, lambda step: step.seq),
-            len(steps),
-            folded(rows, lambda row: row.seq),
-            len(rows),
+            quote,
+            report.errors[-most_errors:],
+            folded(report.timeline.rows[-most_rows:], lambda row: row.seq),
             folded(passages, lambda passage: passage.step),
             entries_left_out,
-            {passage.step for passage in passages},
-            folded(diffs, lambda diff: diff[0].seq),
-            len(diffs),
+            family,
+            folded(files_of(family, anchors, DIFF_CHARACTERS // max(1, len(anchors))), lambda file: None, "Files"),
         )
     return sections
 

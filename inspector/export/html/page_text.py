@@ -11,7 +11,7 @@ from inspector.export.markdown.transcript import is_told_by_diffs
 from inspector.export.redaction.cleaning import cleaned
 from inspector.export.redaction.secrets import Redactor
 from inspector.model.detail import Entry
-from inspector.model.edit import Change, Edit
+from inspector.model.edit import Edit
 from inspector.model.vocabulary import Role
 from inspector.present import units
 from inspector.present.changes_text import diff_lines
@@ -43,6 +43,8 @@ class Passage(NamedTuple):
     text: Sequence[Piece] = ()
     diffs: Sequence[tuple[Edit, Sequence[Piece]]] = ()
     starts_step: bool = False
+    is_last_call: bool = False
+    """It is the last tool call of its step."""
 
     @property
     def starts_closed(self) -> bool:
@@ -70,11 +72,6 @@ def diff_pieces(edit: Edit, limit: int) -> list[Piece]:
     return pieces
 
 
-def diffs_of(changes: Sequence[Change], budget: int) -> list[tuple[Change, list[Piece]]]:
-    limit = min(LONGEST_TEXT, fair_limit((len(each.edit.diff or "") for each in changes), budget))
-    return [(each, diff_pieces(each.edit, limit)) for each in changes]
-
-
 def entries_to_show(entries: Sequence[Entry], most: int) -> tuple[Sequence[Entry], int]:
     """Keep the first few entries and the last ones. Also return how many lay between them."""
     left_out = len(entries) - _FIRST_ENTRIES - most
@@ -93,10 +90,11 @@ def passages_of(entries: Sequence[Entry], budget: int, redactor: Redactor) -> li
     end_limit = min(LONGEST_TEXT, fair_limit(end_sizes, budget // 3 if middle else budget))
     remaining = budget - sum(min(size, end_limit) for size in end_sizes)
     middle_limit = min(LONGEST_TEXT, fair_limit((sizes[at] for at in middle), remaining))
+    last_calls = {*{entry.step: at for at, entry in enumerate(entries) if entry.role is Role.TOOL_CALL}.values()}
     passages, steps_seen = [], set[int | None]((None,))
     for at, entry in enumerate(entries):
         passage = _passage(entry, middle_limit if at in middle else end_limit)
-        passages.append(passage._replace(starts_step=entry.step not in steps_seen))
+        passages.append(passage._replace(starts_step=entry.step not in steps_seen, is_last_call=at in last_calls))
         steps_seen.add(entry.step)
     return passages
 

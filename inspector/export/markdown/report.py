@@ -9,7 +9,7 @@ from inspector.export.redaction.cleaning import cleaned
 from inspector.export.redaction.secrets import Redactor, replaced_in_words
 from inspector.model.cost import Cost, Prices
 from inspector.model.detail import Detail, Request, inputs_asked, shown_blocks
-from inspector.model.edit import Change
+from inspector.model.edit import Change, NetChange
 from inspector.model.error import error_brief
 from inspector.model.events import Kind
 from inspector.model.step import Step
@@ -95,7 +95,7 @@ def _post_mortem(report: PostMortem, now: float) -> Iterator[str]:
     if steps:
         yield from _steps(report.conversation, now, report.prices)
     yield from _timeline(report.timeline)
-    yield from _changes(report.changes, report.shell_commands)
+    yield from _changes(report.files, report.changes, report.shell_commands)
     if findings := report.errors:
         yield "## Errors"
         if len(findings) > _MOST_ROWS:
@@ -156,10 +156,10 @@ def _timeline(timeline: Timeline) -> Iterator[str]:
         yield "\n".join(rankings)
 
 
-def _changes(changes: Sequence[Change], shell_commands: int) -> Iterator[str]:
+def _changes(files: Sequence[NetChange], changes: Sequence[Change], shell_commands: int) -> Iterator[str]:
     if changes or shell_commands:
         yield "## Changes"
-        lines = [plain(line) for _, line in file_lines(changes)]
+        lines = [plain(line) for _, line in file_lines(files, changes)]
         if len(lines) > _MOST_ROWS:
             lines[:-_MOST_ROWS] = [f"… {len(lines) - _MOST_ROWS:,} more: see `yog-inspect changes`"]
         yield from (fenced("\n".join(lines)),) if lines else ()

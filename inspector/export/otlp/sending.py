@@ -5,7 +5,8 @@ are read here, from the session that it sends through.
 """
 
 import logging
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
 from http.client import BadStatusLine
 from typing import Any
 
@@ -20,6 +21,7 @@ from opentelemetry.sdk.trace import ReadableSpan
 from opentelemetry.sdk.trace.export import SpanExportResult
 from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 from opentelemetry.trace import SpanContext, SpanKind, Status, StatusCode
+from opentelemetry.util.re import parse_env_headers
 
 from inspector.export.otlp.span import ServiceSpans, TraceSpan
 from inspector.model.problem import InspectError
@@ -28,7 +30,12 @@ from inspector.version import __version__
 
 _SCOPE = InstrumentationScope("yog-inspect", __version__)
 _BATCH_SPANS = 512
+_NO_LIMIT = 86_400.0
 _BATCH_CHARACTERS = 1_000_000  # As UTF-8 this stays near the 4 MB at which many receivers refuse a request.
+_HINTS = {
+    **dict.fromkeys((401, 403), " Give credentials in OTEL_EXPORTER_OTLP_HEADERS."),
+    404: " Check the path. Most receivers take spans at /v1/traces.",
+}
 
 
 class _RememberingSession(requests.Session):
@@ -45,12 +52,13 @@ class _RememberingSession(requests.Session):
         return answer
 
 
-def send(services: Sequence[ServiceSpans], url: str, shown_url: str) -> None:
+def send(services: Sequence[ServiceSpans], url: str, shown_url: str, warn: Callable[[str], None]) -> None:
     """Send every span, or raise at the first batch that is not wholly accepted."""
     logging.getLogger(OTLPSpanExporter.__module__).disabled = True  # Our own error says more than its log.
+    _check_headers()
     session = _RememberingSession()
     try:
-        exporter = OTLPSpanExporter(endpoint=url, session=session)
+        exporter = OTLPSpanExporter(endpoint=url, session=session, timeout=_timeout())
     except (RuntimeError, ValueError) as error:
         raise InspectError(f"the OTEL_EXPORTER_OTLP_ variables cannot be used: {error}") from None
     sent, total = 0, sum(len(each.spans) for each in services)
@@ -58,11 +66,33 @@ def send(services: Sequence[ServiceSpans], url: str, shown_url: str) -> None:
         for batch in _batches(services):
             session.outcome = None
             went = exporter.export(batch) is SpanExportResult.SUCCESS
-            problem = _problem(session.outcome)
+            problem = _problem(session.outcome, warn)
             if problem or not went:
                 before = f" {sent:,} of {total:,} spans were accepted before that." if sent else ""
                 raise InspectError(f"{shown_url}: {problem or 'the exporter could not send the spans.'}{before}")
             sent += len(batch)
+
+
+def _variable(name: str) -> tuple[str, str]:
+    names = (f"OTEL_EXPORTER_OTLP_TRACES_{name}", f"OTEL_EXPORTER_OTLP_{name}")
+    return next(((each, os.environ[each]) for each in names if os.environ.get(each)), ("", ""))
+
+
+def _check_headers() -> None:
+    """The exporter would log a malformed header, credential and all, and then send without it."""
+    logging.getLogger(parse_env_headers.__module__).disabled = True
+    name, headers = _variable("HEADERS")
+    for number, header in enumerate(headers.split(","), 1):
+        if header.strip() and not parse_env_headers(header, liberal=True):
+            raise InspectError(f"{name}: its entry {number} is not NAME=VALUE, so nothing was sent.")
+
+
+def _timeout() -> float | None:
+    """The specification counts in milliseconds, where Python's exporter reads seconds."""
+    name, value = _variable("TIMEOUT")
+    if name and not (value.strip().isdecimal() and len(value) < 10):
+        raise InspectError(f"{name}: it must be a whole number of milliseconds.")
+    return (int(value) / 1000 or _NO_LIMIT) if name else None
 
 
 def _batches(services: Sequence[ServiceSpans]) -> Iterator[list[ReadableSpan]]:
@@ -99,7 +129,7 @@ def _readable(span: TraceSpan, resource: Resource) -> ReadableSpan:
     )
 
 
-def _problem(outcome: requests.Response | Exception | None) -> str | None:
+def _problem(outcome: requests.Response | Exception | None, warn: Callable[[str], None]) -> str | None:
     if outcome is None:
         return None
     if isinstance(outcome, Exception):
@@ -110,7 +140,7 @@ def _problem(outcome: requests.Response | Exception | None) -> str | None:
         return f"it answered {status}, and the spans were not sent on to {one_line(target)}. Give that address."
     if outcome.status_code >= 300:
         said = _refusal(outcome)
-        hint = " Give credentials in OTEL_EXPORTER_OTLP_HEADERS." if outcome.status_code in (401, 403) else ""
+        hint = _HINTS.get(outcome.status_code, "")
         return f"it refused the spans with {status}{f': {said}' if said else ''}.{hint}"
     answer = ExportTraceServiceResponse()
     try:
@@ -125,6 +155,8 @@ def _problem(outcome: requests.Response | Exception | None) -> str | None:
     if rejected := answer.partial_success.rejected_spans:
         why = one_line(answer.partial_success.error_message) or "no reason given"
         return f"it rejected {rejected:,} of the spans in a batch: {why.rstrip('.')}."
+    if advice := one_line(answer.partial_success.error_message):
+        warn(f"the receiver accepted the spans, and said: {advice}")
     return None
 
 

@@ -1,5 +1,6 @@
 """Turns conversations into spans by the OpenTelemetry GenAI conventions. docs/export.md lists their attributes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -31,6 +32,9 @@ _NUDGE = 1e-6  # A call or a tool with no recorded time goes this long after the
 _BAD_VERDICTS = (Verdict.FAILED, Verdict.KILLED, Verdict.EMPTY, Verdict.INCOMPLETE)
 _BAD_TOOL_STATES = (ToolState.FAILED, ToolState.DECLINED, ToolState.UNANSWERED)
 # The conventions require a provider, to the best of our knowledge. All that we know is the model's name.
+_BEDROCK = re.compile(
+    r"^(?:[a-z-]+\.)?(?:anthropic|amazon|meta|mistral|cohere|deepseek|openai|qwen)\.|^bedrock/|:bedrock:"
+)
 _PROVIDERS = {
     "anthropic": ("claude",),
     "openai": ("gpt-", "o1", "o3", "o4", "codex"),
@@ -228,7 +232,7 @@ def _usage(tokens: Tokens) -> dict[str, Value | None]:
         "gen_ai.usage.input_tokens": tokens.prompt,
         "gen_ai.usage.output_tokens": tokens.output,
         "gen_ai.usage.cache_read.input_tokens": tokens.cache_read,
-        "gen_ai.usage.cache_creation.input_tokens": tokens.cache_write,
+        "gen_ai.usage.cache_write.input_tokens": tokens.cache_write,
     }
 
 
@@ -255,5 +259,9 @@ def _results(detail: Detail) -> dict[str, Result]:
 
 
 def _provider(model: str | None) -> str:
+    if _BEDROCK.search(model or ""):
+        return "aws.bedrock"
     name = (model or "").rpartition("/")[2].lower()
+    if re.search("@[0-9]{8}$", name):
+        return "gcp.vertex_ai"
     return next((provider for provider, starts in _PROVIDERS.items() if name.startswith(starts)), "unknown")

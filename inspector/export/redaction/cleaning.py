@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 from msgspec.structs import astuple
 
 from inspector.export.redaction.secrets import Redactor
+from inspector.model.edit import Contents
 from inspector.model.error import Error
 from inspector.model.facts import Facts
 from inspector.model.frozen import Frozen
@@ -23,7 +24,7 @@ _ESCAPED_ALREADY = (Error, Facts, Row, RunWarning, StepError, Tool)
 
 def cleaned(value: _Value, redactor: Redactor) -> _Value:
     """Return a copy of some of the model's values, without secrets or colour codes. What was shared stays shared."""
-    return cast(_Value, _Cleaner(redactor).copy(value))
+    return cast(_Value, redactor.throughout(lambda: _Cleaner(redactor).copy(value)))
 
 
 class _Cleaner:
@@ -34,6 +35,8 @@ class _Cleaner:
     def copy(self, value: Any) -> Any:
         if type(value) is str:
             return self._clean_text(value)
+        if type(value) is Contents:  # Whole files are never shown.
+            return Contents(doubt=value.doubt)
         if type(value) is dict:
             return self._redactor.json(value)
         if not (isinstance(value, tuple | list | Frozen) or is_dataclass(value)):

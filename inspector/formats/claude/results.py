@@ -4,7 +4,7 @@ import re
 
 from inspector.formats.claude.records import Block, Record
 from inspector.plugin import Action, Edit, ToolEnded, ToolState
-from inspector.plugin.advanced import files
+from inspector.plugin.advanced import Contents, files
 from inspector.plugin.fields import Json, count, flatten, items, obj, objects, parse, text
 
 _EXIT_CODE = re.compile(r"Exit code ([0-9]{1,3})\b")
@@ -40,7 +40,21 @@ def _edit_in(result: Json) -> Edit:
     for hunk in objects(result["structuredPatch"]):
         numbers = (count(hunk.get(name)) or 0 for name in ("oldStart", "oldLines", "newStart", "newLines"))
         lines += ("@@ -{},{} +{},{} @@".format(*numbers), *map(text, items(hunk.get("lines"))))
-    return Edit(text(result.get("filePath")), Action.EDITED, "\n".join(lines) or ("" if result.get("type") else None))
+    diff = "\n".join(lines) or ("" if result.get("type") else None)
+    return Edit(text(result.get("filePath")), Action.EDITED, diff, contents=_contents_in(result, diff or ""))
+
+
+def _contents_in(result: Json, diff: str) -> Contents:
+    """The recorded diff is for display, and has spaces in place of leading tabs."""
+    before, old, new = result.get("originalFile"), text(result.get("oldString")), text(result.get("newString"))
+    if type(before) is not str:
+        has_lost_tabs = "\t" in old + new + text(result.get("content")) and "\t" not in diff
+        return Contents(doubt="its recorded diff has spaces in place of tabs" if has_lost_tabs else "")
+    if not old or old not in before:
+        return Contents(before)
+    if not new and not old.endswith("\n") and f"{old}\n" in before:  # What is deleted takes its line break along.
+        old += "\n"
+    return Contents(before, before.replace(old, new, -1 if result.get("replaceAll") is True else 1))
 
 
 def failed_result(record: Json, tool_id: str, output: str) -> ToolEnded:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from inspector.plugin import Action, Edit, ToolAsked, ToolEnded, ToolKind, ToolState
 from inspector.plugin.advanced import ACTIONS, whole_file
-from inspector.plugin.fields import Json, flatten, hunks_of, integer, obj, parse, text, word
+from inspector.plugin.fields import Json, flatten, hunks_of, integer, obj, parse, text
 
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?[0-9]{1,9})$", re.MULTILINE)
 _FAILED = (
@@ -78,6 +78,8 @@ def _edits_in(applied: Json) -> tuple[Edit, ...]:
             edits.append(Edit(path, action, hunks_of(fields.get("unified_diff")) or "", text(fields.get("move_path"))))
         else:
             edits.append(
-                whole_file(path, action, fields["content"]) if word(fields.get("content")) else Edit(path, action)
+                whole_file(path, action, fields["content"])
+                if type(fields.get("content")) is str
+                else Edit(path, action)
             )
     return tuple(edits)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from inspector.formats.opencode.edits import edits_in
 from inspector.plugin import (
-    Action,
     At,
     AttemptEnded,
     AttemptFailed,
@@ -13,7 +13,6 @@ from inspector.plugin import (
     ChildReturned,
     Commands,
     Content,
-    Edit,
     Event,
     Facts,
     Kind,
@@ -25,8 +24,7 @@ from inspector.plugin import (
     option,
     with_cache_added,
 )
-from inspector.plugin.advanced import ACTIONS
-from inspector.plugin.fields import Json, count, dump, flatten, hunks_of, integer, obj, objects, seconds, text, word
+from inspector.plugin.fields import Json, count, dump, flatten, integer, obj, seconds, text, word
 
 _CAUSES = {
     **dict.fromkeys(("ProviderAuthError", "provider.auth"), Cause.AUTH),
@@ -97,24 +95,9 @@ def _tool(part: Json, owes_call: bool) -> Iterator[Event]:
         outcome = ToolState.FAILED if code or state["status"] == "error" else ToolState.OK
     yield At(milliseconds(state.get("time"), "end") or milliseconds(part.get("time"), "completed"))
     output = text(state.get("output")) or flatten(state.get("content")) or error
-    yield ToolEnded(tool_id, output, outcome, code, owes_call, _edits_in(metadata, output))
+    yield ToolEnded(tool_id, output, outcome, code, owes_call, edits_in(metadata, output, obj(state.get("input"))))
     if child := word(metadata.get("sessionId") or metadata.get("sessionID")):
         yield ChildReturned(child)
-
-
-def _edits_in(metadata: Json, output: str) -> tuple[Edit, ...]:
-    if metadata.get("exists") is False or output.startswith("Created file successfully"):
-        return (Edit("", Action.CREATED),)
-    listed = objects(metadata.get("files")) or ([{"patch": metadata["diff"]}] if "diff" in metadata else [])
-    return tuple(
-        Edit(
-            text(each.get("file") or each.get("filePath")),
-            ACTIONS.get(text(each.get("status") or each.get("type")), Action.EDITED),
-            hunks_of(each.get("patch") or each.get("diff")),
-            text(each.get("movePath")),
-        )
-        for each in listed
-    )
 
 
 def error_name(holder: Json) -> str:

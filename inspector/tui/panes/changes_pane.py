@@ -10,6 +10,7 @@ from inspector.present.changes_text import change_heading, changes_total, file_l
 from inspector.present.spans import Span, Tone
 from inspector.present.text import one_line
 from inspector.queries.changes import Changes
+from inspector.rules.patching.net_changes import net_changes
 from inspector.schema.row import Row
 from inspector.tui.widgets.document import Document
 from inspector.tui.widgets.paragraphs import BLANK, Paragraph, diff, sentence
@@ -38,7 +39,8 @@ class ChangesPane(Document):
 
 def _paragraphs(found: Changes, names: Mapping[str, str]) -> Iterator[Paragraph]:
     index = {id(change): at for at, change in enumerate(found.changes)}
-    yield from (Paragraph(tuple(line), item=index[id(change)]) for change, line in file_lines(found.changes))
+    lines = file_lines(net_changes(found.changes), found.changes)
+    yield from (Paragraph(tuple(line), item=index[id(change)]) for change, line in lines)
     yield Paragraph(tuple(changes_total(*found)))
     for at, change in enumerate(found.changes):
         by_child = [Span(f" of {one_line(names[change.key])}", Tone.DIM)] if change.key in names else []

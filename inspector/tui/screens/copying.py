@@ -1,12 +1,11 @@
 """The keys that copy."""
 
+from inspector.export.patch import patch_of
 from inspector.live.snapshot import Snapshot
 from inspector.live.views import Tab
 from inspector.model.detail import shown_blocks
 from inspector.model.error import error_brief
 from inspector.model.events import Kind
-from inspector.present.changes_text import patch_lines
-from inspector.present.spans import plain
 from inspector.present.text import safe
 from inspector.tui.screens.browser_state import BrowserState
 from inspector.tui.screens.pane_layout import PaneLayout, View
@@ -40,7 +39,7 @@ def _selected_text(panes: PaneLayout, view: View, snapshot: Snapshot) -> tuple[s
     if view.page == "transcript" and (entry := panes.transcript.entry):
         return "the text", entry.text
     if view.page == "changes" and (change := panes.changes.change):
-        return "the diff", "".join(f"{plain(line)}\n" for line in patch_lines(change))
+        return "the diff", patch_of([change], change.folder).text
     if view.page == "matches" and (match := panes.matches.current):
         return "the line", match.match.text
     if view.page or snapshot.shown is None:

@@ -9,12 +9,15 @@ from rich.syntax import Syntax
 from rich.table import Table
 from rich.text import Text
 
+from inspector.present.markdown_tokens import whole_tokens
 from inspector.present.spans import Tone
 from inspector.present.text import safe
 from inspector.tui.widgets.styling import themed_console
 
 # With HTML on, `<goal>` would be parsed as a tag and not shown. A reference would repeat its address at every use.
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable(["image", "reference"])
+# An escape would drop the backslash of a pattern or a path.
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_PARSER.disable(["image", "reference", "escape", "entity"])
 # Two tables of 65,000 cells, in 3 kB of text, took 7 s. These limits hold any one message to a fraction of a second.
 _MOST_CELLS, _MOST_BRACKETS, _MOST_TOKENS = 600, 300, 2500
 _NARROWEST_COLUMN = 6
@@ -52,7 +55,9 @@ def markdown_lines(text: str, cells: int, dark: bool) -> list[Text] | None:
     if text.count("[") > _MOST_BRACKETS or not _tables_fit(text, cells):
         return None
     document = _Markdown("", code_theme="github-dark" if dark else "friendly", hyperlinks=False)
-    tokens = document.parsed = _PARSER.parse(text)
+    if (tokens := whole_tokens(_PARSER, text)) is None:
+        return None
+    document.parsed = tokens
     # Each level of nesting takes up to four columns, and the parser drops what lies deeper than its limit.
     is_too_deep = any(token.level >= min(16, cells // 4) for token in tokens)
     if is_too_deep or sum(1 + len(token.children or ()) for token in tokens) > _MOST_TOKENS:
@@ -60,7 +65,7 @@ def markdown_lines(text: str, cells: int, dark: bool) -> list[Text] | None:
     console = themed_console(dark)
     options, style = console.options.update(width=cells), console.get_style(Tone.PLAIN)
     lines = console.render_lines(document, options, style=style, pad=False)
-    # An entity such as `&#x202e;` becomes a control only now.
+    # A link's address is decoded, so `&#x202e;` in one becomes a control only now.
     return [Text.assemble(*((safe(each.text).expandtabs(1), each.style or "") for each in line)) for line in lines]
 
 
