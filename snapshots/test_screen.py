@@ -15,10 +15,13 @@ def agent(workspace):
 
 @pytest.fixture
 def family(workspace, agent):
-    agent.step(failure(529) + answer("Fixed. `split` now hands out the **leftover cents**."))
+    agent.ran("pytest", "4 passed\n").step(
+        failure(529) + answer("Fixed. `split` now hands out the **leftover cents**.")
+    )
     workspace.agent("ReadDocs", answer("The first payers get them."), parent=agent).mark("returned")
     workspace.agent("RunTests", parent=agent).ran("pytest tests/slow").step(failure(401, "Invalid API key"))
     workspace.agent("Compactor", answer(), parent=agent).role("compactor")
+    workspace.then -= 60
     workspace.agent("MigrateDb", unfinished("I will add the column as nullable first, and then"))
     workspace.agent("TidyImports", answer("Imports are sorted in 9 files."))
 

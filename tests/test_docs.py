@@ -11,11 +11,12 @@ from pathlib import Path
 import pytest
 
 import inspector
+from inspector.cli import command_table
 from inspector.model.vocabulary import EXIT_BUG, EXIT_CODES, EXIT_GATE, EXIT_USAGE
 from inspector.tui.keys import ALL_KEYS
 from tests.support import recordings
 from tests.support.litany import answer, failure
-from tests.support.program import COMMAND, PRINTED
+from tests.support.program import COMMAND
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text() for path in (*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md")))}
@@ -68,10 +69,9 @@ def test_the_python_example_runs(run):
 
 
 def test_the_options_are_those_of_help(program):
-    helped = "".join(
-        program(*command, "--help").stdout for command in ((), *zip((*PRINTED, "search", "export", "formats", "cache")))
-    )
-    assert set(re.findall(r"(?<=[ `])--[a-z][a-z-]+", COMMANDS)) == set(re.findall(r"(?<= )--[a-z-]+", helped))
+    helped = "".join(program(*command, "--help").stdout for command in ((), *zip(command_table.COMMANDS)))
+    prose = re.sub(r"```console.*?```", "", COMMANDS, flags=re.DOTALL)
+    assert set(re.findall(r"(?<=[ `])--[a-z][a-z-]+", prose)) == set(re.findall(r"(?<= )--[a-z-]+", helped))
 
 
 def keys_in(value):
@@ -98,6 +98,7 @@ def test_the_manual_has_every_json_key_and_no_other(run, program, workspace):
         ("formats", cases),
         ("formats",),
         ("cache",),
+        ("status",),
         ("list", workspace, "--via", f"env PATH={COMMAND.parent}"),
     ]
     lines = [line for command in commands for line in program(*command, "--json").stdout.splitlines()]

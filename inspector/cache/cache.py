@@ -29,6 +29,8 @@ class Cache:
         self.searched: set[str] = set()
         """The folders under which a file that has entries, and was not asked about, may be gone."""
         self.has_answered = False
+        self.is_sparse = False
+        """Few entries will be asked for, so each is loaded alone, and no others are checked."""
         self._file = file
         self._loaded: dict[bytes, bytes] = {}
         """What has been loaded and not yet asked for."""
@@ -86,7 +88,7 @@ class Cache:
         """Write the rest, and drop the entries that are of no more use."""
         self.flush()
         # Other folders are checked only along with a write, so that a command which reads little stays quick.
-        if self._has_written or self.searched or self.names_in_use:
+        if not self.is_sparse and (self._has_written or self.searched or self.names_in_use):
             self.drop_unwanted(("",) if self._has_written else (*self.searched, *self.names_in_use))
 
     def drop_unwanted(self, roots: tuple[str, ...]) -> None:
@@ -109,8 +111,9 @@ class Cache:
         if self._file is None or self._is_collecting or at % 2:
             return None
         end = min([key.partition(b"\0")[0] + b"\1", *self._edges[at : at + 1]])
-        page = self._file.entries_from(key, end, _PAGE)
-        self._edges[at:at] = key, (page[-1].key + b"\0" if len(page) == _PAGE else end)
+        size = 1 if self.is_sparse else _PAGE
+        page = self._file.entries_from(key, end, size)
+        self._edges[at:at] = key, (page[-1].key + b"\0" if len(page) == size else end)
         for each in page:
             self._loaded.setdefault(*each)
         return self._loaded.pop(key, None)

@@ -8,7 +8,8 @@ from argcomplete.finders import CompletionFinder
 from argcomplete.lexers import split_line
 from argcomplete.shell_integration import shellcode
 
-from inspector.cli.arguments import COMMANDS, first_word, parser_of
+from inspector.cli.arguments import first_word, parser_of
+from inspector.cli.command_table import COMMANDS
 from inspector.cli.option_values import SomeOf
 
 _TAKE_A_PATH = ("FILE", "PATH")

@@ -5,11 +5,13 @@ import os
 import signal
 import sys
 from argparse import Namespace
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pkgutil import resolve_name
 from typing import Any
 
-from inspector.cli.arguments import COMMANDS, SCREEN, Command, parse
+from inspector.cli.arguments import parse
+from inspector.cli.command_table import COMMANDS, SCREEN, Command
+from inspector.cli.operands import open_history
 from inspector.cli.output import Output, is_in_ci, mode_of
 from inspector.discovery import opening
 from inspector.discovery.plugins import plugin_warnings
@@ -18,12 +20,8 @@ from inspector.discovery.scanner import PathScanner
 from inspector.model.problem import EndedBySignal, InspectError, NothingFoundError
 from inspector.model.vocabulary import EXIT_USAGE
 from inspector.pricing.price_list import PriceList
-from inspector.queries.history import History
-from inspector.reading.inspection import Inspection, recognition_for
-from inspector.rules.cost import no_prices
-from inspector.rules.verdict import GRACE
+from inspector.reading.inspection import recognition_for
 from inspector.system.clock import Clock
-from inspector.system.probe import Probe
 from inspector.system.spool import Spool
 
 
@@ -91,14 +89,14 @@ def _run_command(options: Namespace, out: Output, stack: ExitStack) -> int:
         paths = [stack.enter_context(_in_module("demo.launch:demo_workspace")())]
     recognition = recognition_for(out.clock, use_cache=not (options.no_cache or options.demo or "-" in options.paths))
     stack.callback(recognition.cache.close)
-    if options.command is COMMANDS["formats"]:  # It explains what the other commands refuse to open.
-        return int(_in_module("cli.commands.formats:run")(paths, recognition, options, out))
+    if options.name in ("formats", "status", "mcp"):  # These open the paths in their own ways.
+        return int(_in_module(f"cli.commands.{command.function}")(paths, recognition, options, out))
     return _run_on_history(command, paths, recognition, options, out, stack)
 
 
 def _is_handed_on(command: Command, options: Namespace) -> bool:
     """Say whether the output needs its secrets replaced. `show`, `export` and the reports see to their own."""
-    has_its_own = command in (SCREEN, COMMANDS["show"], COMMANDS["export"]) or options.wants_reports
+    has_its_own = command in (SCREEN, COMMANDS["show"], COMMANDS["export"], COMMANDS["mcp"]) or options.wants_reports
     return (is_in_ci() or options.csv) and not (has_its_own or options.no_redact or options.as_host)
 
 
@@ -120,7 +118,10 @@ def _run_on_history(
             pass
     options.may_be_empty = command is SCREEN or options.forever
     options.price_list = PriceList(recognition.cache, options.prices)
-    history = _open_with_retries(paths, spool, recognition, options, out)
+    if spool:
+        _input_ended(spool, recognition)
+    piped = [PathScanner(spool.path, recognition, options.source)] if spool else []
+    history = open_history(paths, piped, recognition, options, out)
     stack.callback(history.inspection.note_sessions)
     history.itself = history  # type: ignore[attr-defined]  # To free a year of it just before the exit takes 40 ms.
     if options.lock and not os.path.exists(options.lock):
@@ -151,31 +152,3 @@ def _input_ended(spool: Spool, recognition: Recognition) -> bool:
     if os.path.getsize(spool.path) and not opening.holds_anything(PathScanner(spool.path, recognition)):
         raise InspectError(opening.unrecognised("standard input"))
     return True
-
-
-def _open(paths: list[str], spool: Spool | None, recognition: Recognition, options: Namespace, out: Output) -> History:
-    probe = Probe()
-    places = opening.open_paths(paths, recognition, options.source, probe, may_fill=options.may_be_empty)
-    if spool:
-        _input_ended(spool, recognition)
-        places.append(PathScanner(spool.path, recognition, options.source))
-    if not places:
-        places = opening.open_defaults(recognition, options.source, os.environ)
-        if not (options.may_be_empty or any(map(opening.holds_anything, places))):
-            raise opening.nothing_found(places)
-    inspection, prices = Inspection(places, recognition, probe), options.price_list if options.is_priced else no_prices
-    history = History(inspection, options.filter, prices, options.stalled_after, progress=out.progress, may_fork=True)
-    history.choose(options.conversation or (), options.lock)
-    return history
-
-
-def _open_with_retries(
-    paths: list[str], spool: Spool | None, recognition: Recognition, options: Namespace, out: Output
-) -> History:
-    """Open the paths. With `--wait`, keep trying for a while: a run that just started may have no folder yet."""
-    deadline = out.clock.monotonic() + GRACE
-    while options.wait and out.clock.monotonic() < deadline:
-        with suppress(InspectError):
-            return _open(paths, spool, recognition, options, out)
-        out.clock.sleep(0.1)
-    return _open(paths, spool, recognition, options, out)

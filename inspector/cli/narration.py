@@ -13,6 +13,7 @@ from inspector.present.step_table import public_step, step_cells
 from inspector.present.text import one_line, safe
 from inspector.queries.errors import as_recorded
 from inspector.queries.history import History
+from inspector.rules.attention import YOUR_TURN
 from inspector.rules.cost import no_prices
 from inspector.schema.codec import fields_of
 from inspector.schema.row import Row
@@ -51,7 +52,8 @@ def _describe(update: Update) -> Line:
 
 
 def verdict_line(row: Row) -> Line:
-    said = (row.message, *(each.message for each in row.warnings), row.advice)
+    last_words = f"It said: “{row.gist}”" if row.attention == YOUR_TURN and row.gist else None
+    said = (row.message, last_words, *(each.message for each in row.warnings), row.advice)
     sentences = Span(f": {one_line(' '.join(filter(None, said)), 2000)}")
     resume = Span(f" $ {labels.command(row.resume)}" if row.resume else "", Tone.ACCENT)
     return [_prefix(row), *labels.verdict_label(row), sentences, resume]

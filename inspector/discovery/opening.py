@@ -13,23 +13,24 @@ _WAYS_OUT = "Name a path, or try `yog-inspect --demo`. `yog-inspect formats` say
 
 
 def open_paths(
-    paths: Sequence[str], recognition: Recognition, sources: Collection[str], probe: Probe, *, may_fill: bool = False
+    paths: Sequence[str],
+    recognition: Recognition,
+    sources: Collection[str],
+    probe: Probe,
 ) -> list[PathScanner]:
-    """With `may_fill`, a folder with no run in it and an empty file are opened too, for the runs to come."""
-    return [_open(path, recognition, sources, probe, may_fill) for path in paths]
+    return [open_path(path, recognition, sources, probe, False) for path in paths]
+
+
+def default_places(sources: Collection[str], environment: Mapping[str, str]) -> list[str]:
+    formats = (each for each in all_formats() if not sources or each.name in sources)
+    return list(dict.fromkeys(home for each in formats for home in each.default_places(environment)))
 
 
 def open_defaults(
     recognition: Recognition, sources: Collection[str], environment: Mapping[str, str]
 ) -> list[PathScanner]:
     """Open the current folder, and then every harness's own place."""
-    homes = [
-        home
-        for each in all_formats()
-        if not sources or each.name in sources
-        for home in each.default_places(environment)
-    ]
-    scanners = [PathScanner(home, recognition, sources) for home in dict.fromkeys(homes)]
+    scanners = [PathScanner(home, recognition, sources) for home in default_places(sources, environment)]
     try:
         return [PathScanner(os.getcwd(), recognition, sources, depth=1), *scanners]
     except FileNotFoundError:  # The current folder was deleted.
@@ -45,6 +46,10 @@ def nothing_found(scanners: Sequence[PathScanner]) -> NothingFoundError:
     return NothingFoundError("no conversations found", f"Looked in:{places}\n{_WAYS_OUT}")
 
 
+def missing(path: str, more: str = "") -> str:
+    return f"{path}: no such file or folder{more}. {_looked_for()}"
+
+
 def unrecognised(name: str) -> str:
     return f"{name}: no conversations here. {_looked_for()}"
 
@@ -53,11 +58,14 @@ def _looked_for() -> str:
     return "Looked for:" + "".join(f"\n  - {each.description}" for each in all_formats())
 
 
-def _open(path: str, recognition: Recognition, sources: Collection[str], probe: Probe, may_fill: bool) -> PathScanner:
+def open_path(
+    path: str, recognition: Recognition, sources: Collection[str], probe: Probe, may_fill: bool
+) -> PathScanner:
+    """With `may_fill`, a folder with no run in it and an empty file are opened too, for the runs to come."""
     try:
         found = os.stat(path)
     except FileNotFoundError:
-        raise InspectError(f"{path}: no such file or folder. {_looked_for()}") from None
+        raise InspectError(missing(path)) from None
     except (OSError, ValueError) as error:
         raise InspectError(f"{path}: {getattr(error, 'strerror', error)}") from None
     scanner = PathScanner(path, recognition, sources)

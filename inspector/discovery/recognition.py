@@ -1,7 +1,7 @@
 """Recognises one file by its content. The format that matches it best takes it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -37,6 +37,8 @@ class Recognition(NamedTuple):
     formats: Sequence[Format]
     cache: Cache
     clock: Clock
+    looks_at: Callable[[str], bool] | None = None
+    """Says whether a file in a folder is worth recognising at all."""
 
 
 class _Recognised(Stored, frozen=True):

@@ -54,6 +54,8 @@ class _Folder:
         for inside in (*(lead + name for name in visible), *self._hidden_places()):
             reached_by = self._reached_by and self._reached_by + inside.removeprefix(path)
             if inside.endswith(_EXTENSIONS) or unpacked_name(inside).lower().endswith(_EXTENSIONS):
+                if self._recognition.looks_at and not self._recognition.looks_at(inside):
+                    continue
                 self.files[inside] = known_files.get(inside) or FileRecogniser(inside, self._recognition, reached_by)
             elif inside in known_folders or (self._depth and os.path.isdir(inside) and not _leads_back(inside)):
                 self.folders[inside] = known_folders.get(inside) or _Folder(
@@ -163,7 +165,8 @@ class PathScanner(Place):
         return FileRecogniser(path, self._recognition, reached_by)
 
     def _walk(self) -> Iterator[_Folder]:
-        self._recognition.cache.searched.add(self.path)
+        if self._recognition.looks_at is None:
+            self._recognition.cache.searched.add(self.path)
         folders = [self._folder]
         for folder in folders:
             folder.refresh()

@@ -81,3 +81,5 @@ class Format(NamedTuple):
     """Opens a folder that is one store, given the names in it."""
     open_named: Callable[[str], Place | None] = lambda path: None
     """Opens a path that the operator named, and that makes sense only with its surroundings."""
+    held_sessions: Callable[[str], Iterable[str]] | None = None
+    """Given a place, names the sessions that processes may hold. Without it, `status` goes by their start times."""

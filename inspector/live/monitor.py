@@ -71,6 +71,9 @@ class Monitor:
     def start_watching(self) -> None:
         self.scheduler.ask(self._ticking)
 
+    def scan_again(self) -> None:
+        self.scheduler.ask(self._scanning)
+
     def close(self) -> None:
         self._watcher.close()
 
@@ -128,7 +131,7 @@ class Monitor:
         if changed and tracked is self.focus:
             self._focus_changed_at = self.scheduler.clock.monotonic()
         if tracked.feed.outdated:
-            self.scheduler.ask(self._scanning)
+            self.scan_again()
         if tracked.behind:
             self._behind.add(tracked)
             self._task_for(tracked, Priority.BACKLOG)

@@ -90,6 +90,8 @@ class RunWaiter:
         self._was_read = self._was_read or self._is_read
         self.hidden = {} if self._input_ended else self._hidden_drivers(tree)
         was_running, self.running = self.running, bool(self.hidden) or any(each.running for each in tree)
+        if was_running and not self.running:  # What it left behind must be found, even if its event is late.
+            monitor.scan_again()
         if self.running or was_running or (self._input_ended and not self._input_ended()):
             self._ran_at = self._clock.monotonic()
         # A capture that stayed empty has not vanished.

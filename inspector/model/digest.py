@@ -119,6 +119,8 @@ class Digest(Stored, frozen=True):
     started_at: float | None
     """When the first call began."""
     turn_start: TurnStart | None
+    closing_question: str
+    """The question that the last answer ends on, if it does."""
     last_tool: str
     """In brief, the last tool that was started in the step before the newest."""
     models: tuple[str, ...]

@@ -16,6 +16,7 @@ class Driver(NamedTuple):
     """Why we cannot be sure, as a clause."""
     pid: int | None = None
     terminal: str | None = None
+    pane: str | None = None
     asking: Cause | None = None
     """It is waiting for an `APPROVAL`, or for the answer to a `QUESTION`."""
     waits_for_user: bool = False

@@ -67,16 +67,23 @@ class Tool(Stored, frozen=True):
         return is_a_writer or (self.is_shell and "*** Begin Patch" in self.input)
 
     @property
+    def has_failed(self) -> bool:
+        return self.state is ToolState.FAILED
+
+    @property
     def brief(self) -> str:
         """The name and the argument that tells most, such as `bash: pytest -x`."""
+        shown = self.argument.replace("\n", " ")
+        return f"{self.name or 'tool'}: {shown}" if shown.strip() else self.name or "tool"
+
+    @property
+    def argument(self) -> str:
         argument = (
             _PATCHED_FILE.search(self.input) or _TELLING_ARGUMENT.search(self.input) or _ANY_ARGUMENT.search(self.input)
         )
         if argument:
-            shown = _ESCAPE.sub(_unescape, argument[1])
-        else:
-            shown = "" if self.input.strip() in ("{}", "{") else self.input
-        return f"{self.name or 'tool'}: {shown}" if shown.strip() else self.name or "tool"
+            return _ESCAPE.sub(_unescape, argument[1])
+        return "" if self.input.strip() in ("{}", "{") else self.input
 
 
 _SHELLS = frozenset(
@@ -108,4 +115,4 @@ _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)")
 
 def _unescape(escape: re.Match[str]) -> str:
     code = escape[1]
-    return chr(int(code[1:], 16)) if len(code) > 1 else " " if code in "nrt" else code
+    return chr(int(code[1:], 16)) if len(code) > 1 else {"n": "\n", "r": " ", "t": " "}.get(code, code)

@@ -16,6 +16,7 @@ class WarningKind(GrowingVocabulary):
     CONTEXT_NEARLY_FULL = auto()
     LIMIT_NEAR = auto()
     REPEATED_FAILURE = auto()
+    TESTS_FAILED = auto()
 
 
 @final

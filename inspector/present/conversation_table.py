@@ -15,8 +15,9 @@ from inspector.rules.short_ids import differs_at
 from inspector.schema.amounts import moment_of
 from inspector.schema.row import Row
 
-_LONGEST_NAME = 60
+_LONGEST_NAME, _AMPLE_NAME = 60, 25
 _ROOM_FOR_BOTH_ENDS = 36
+_ROOM_BEFORE_AN_ID = 30
 
 
 class Entry(NamedTuple):
@@ -134,7 +135,7 @@ class ConversationTable:
             for key, each in zip(self._keys, layouts, strict=True)
         ]
         if "reason" in only:
-            layouts[0] = layouts[0]._replace(ample=room // 4)
+            layouts[0] = layouts[0]._replace(ample=max(_AMPLE_NAME, room // 4))
         else:  # The name takes what is left.
             layouts[0] = layouts[0]._replace(width=room, least=1)
         self._table = Table(layouts, room, gap=1)
@@ -175,7 +176,7 @@ class ConversationTable:
         tag = "" if "id" in self._widths else self._tag(row)
         after = [Span(tag, Tone.DIM), Span(f" ✗{below}↓" if below else "", Tone.BAD)]
         cells = self._widths["name"] - len(branch) - 2
-        if cells - width_of(after) < 2:  # An id that is cut would choose nothing.
+        if cells - width_of(after) < min(width(name), _ROOM_BEFORE_AN_ID):
             after = after[1:]
         shown = telling_part(name, self._differs_at[name], cells - width_of(after))
         return [Span(branch, Tone.DIM), state_glyph(row), Span(f" {shown}"), *after]

@@ -9,11 +9,12 @@ from inspector.model.tool import NOT_STARTED, ToolState
 from inspector.model.vocabulary import Cause
 from inspector.model.warning import WarningKind
 from inspector.present import labels, units
-from inspector.present.sentences import advice_of, message_of, resume_of
+from inspector.present.sentences import advice_of, message_of, process_place, resume_of
 from inspector.present.spans import plain
 from inspector.present.standing import reason_line
 from inspector.present.text import one_line
 from inspector.present.warning_text import sentence_for
+from inspector.rules.attention import YOUR_TURN
 from inspector.rules.verdict import tool_in
 from inspector.schema.amounts import Tokens, limit_of, time_of
 from inspector.schema.row import Context, Question, Row, RunWarning
@@ -58,9 +59,10 @@ def row_of(run: Assessment, short_id: str, now: float) -> Row:
         message=message,
         reason=message,
         gist=gist,
-        brief=plain(reason_line(run, gist, run.driver.terminal)),
+        brief=plain(reason_line(run, gist, process_place(run.pid, run.driver.terminal, run.driver.pane))),
         evidence=run.evidence,
         attention=run.attention and str(run.attention),
+        needs_you=run.needs_you,
         advice=advice_of(run),
         resume=resume_of(run),
         warnings=warnings,
@@ -68,6 +70,7 @@ def row_of(run: Assessment, short_id: str, now: float) -> Row:
         question=question and Question(text=question.text, options=question.options),
         pid=run.pid,
         terminal=run.driver.terminal,
+        pane=run.driver.pane,
         started_at=time_of(digest.started_at),
         turn_started_at=time_of((digest.turn_start and digest.turn_start.at) or facts.born or None),
         last_activity_at=time_of(run.last_active),
@@ -117,6 +120,8 @@ def _gist(run: Assessment, message: str, warnings: tuple[RunWarning, ...], now: 
         return ""
     if run.running and (doing := _last_tool(newest, run.digest.last_tool, now)):
         return doing
+    if run.attention == YOUR_TURN:
+        return labels.gist(run.digest.closing_question or newest.tail.text) or labels.activity(newest)
     return labels.gist(newest.tail.text) if cause is None and newest.tail.text else labels.activity(newest)
 
 

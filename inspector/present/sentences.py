@@ -140,10 +140,12 @@ def _question(turn: LastTurn) -> str:
     return f"Waiting for an answer to {_quote(question.text, 400)}.{options}"
 
 
-def process_place(pid: int | None, terminal: str | None) -> str:
+def process_place(pid: int | None, terminal: str | None, pane: str | None) -> str:
     """Say where a live process is, such as "pid 4242 on /dev/pts/3"."""
     if not pid:
         return ""
+    if pane:
+        return f"pid {pid} in tmux pane {one_line(pane)}"
     return f"pid {pid} on {one_line(terminal)}" if terminal else f"pid {pid}"
 
 
@@ -202,7 +204,7 @@ def _cut_off(step: str, newest: Step) -> str:
 
 
 def advice_of(run: Assessment) -> str | None:
-    place = process_place(run.pid, run.driver.terminal)
+    place = process_place(run.pid, run.driver.terminal, run.driver.pane)
     where = f" ({place})" if place else ""
     match run.remedy:
         case Remedy.CHECK_FILE:

@@ -11,7 +11,7 @@ from inspector.present.sentences import process_place
 from inspector.present.spans import Span, Tone, joined
 from inspector.present.text import one_line
 from inspector.present.warning_text import WARNINGS
-from inspector.rules.attention import UNREACHABLE, YOUR_TURN, urgency
+from inspector.rules.attention import UNREACHABLE, YOUR_TURN, severity
 from inspector.schema.row import Row
 
 
@@ -38,29 +38,29 @@ def state_word(conversation: Standing) -> Span:
 
 def reason(row: Row) -> list[Span]:
     """Return a row's `brief` with its tones."""
-    return reason_line(row, one_line(row.gist), row.terminal)
+    return reason_line(row, one_line(row.gist), process_place(row.pid, row.terminal, row.pane))
 
 
-def reason_line(run: Standing, gist: str, terminal: str | None) -> list[Span]:
+def reason_line(run: Standing, gist: str, process: str) -> list[Span]:
     """Put the cause before the gist, and after it the process and the trouble below."""
     cause, tone = run.cause, Tone.PLAIN
     if run.verdict is Verdict.FAILED:
         tone = Tone.BAD
     elif cause is Cause.RETRYING:
         tone = Tone.WARN
-    elif cause is None and run.attention not in WARNINGS:
+    elif cause is None and run.attention is None:
         tone = Tone.DIM
     # These causes are the state's own word.
     is_shown = not run.running and cause not in (Cause.QUESTION, Cause.APPROVAL)
     lead = [Span(labels.words(cause), state_glyph(run).tone)] if cause and is_shown else []
-    place = [Span(process_place(run.pid, terminal), Tone.DIM)] if run.attention and run.pid else []
+    place = [Span(process, Tone.DIM)] if run.attention and process else []
     return joined((lead, [Span(gist, tone)] if gist else [], place, labels.trouble_below(run)))
 
 
 def roll_up(tree: Iterable[Standing]) -> list[list[Span]]:
     """Count those that need attention by reason and cause, the most urgent first, as in "5 failed: auth"."""
     groups: dict[Span, Counter[str]] = {}
-    for each in sorted((each for each in tree if each.attention), key=urgency):
+    for each in sorted((each for each in tree if each.attention), key=severity):
         word, cause = state_word(each), each.cause
         named = labels.words(cause) if cause and each.attention == each.verdict else ""
         groups.setdefault(word._replace(text=word.text.removesuffix("?")), Counter())[named] += 1
@@ -81,10 +81,23 @@ def _causes(causes: Counter[str]) -> str:
     return f": {cause}" if cause else ""
 
 
-def headcount(tree: Sequence[Standing]) -> list[list[Span]]:
-    running, troubled = sum(each.running for each in tree), sum(each.needs_attention for each in tree)
+def roll_up_of_now(tree: Sequence[Standing]) -> list[list[Span]]:
+    """Count those that need you by reason and cause, and then the older trouble."""
+    older = sum(each.needs_attention and not each.needs_you for each in tree)
+    rest = [[Span(f"{older:,} went wrong over a day ago", Tone.DIM)]] if older else []
+    return [*roll_up(each for each in tree if each.needs_you), *rest]
+
+
+def in_need(count: int, of: str) -> str:
+    return f"{count:,} {'needs' if count == 1 else 'need'} {of}"
+
+
+def headcount(tree: Sequence[Standing], *, of_now: bool = False) -> list[list[Span]]:
+    """A report counts all that need attention, and a list `of_now` only those that need you."""
+    running = sum(each.running for each in tree)
+    troubled = sum(each.needs_you if of_now else each.needs_attention for each in tree)
     return [
         [Span(f"{running:,} running", Tone.LIVE)] if running else [],
-        [Span(f"{troubled:,} {'needs' if troubled == 1 else 'need'} attention", Tone.WARN)] if troubled else [],
+        [Span(in_need(troubled, "you" if of_now else "attention"), Tone.WARN)] if troubled else [],
         [Span(units.plural(sum(each.attention != UNREACHABLE for each in tree), "conversation"), Tone.DIM)],
     ]

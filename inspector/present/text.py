@@ -39,6 +39,11 @@ def one_line(text: str, limit: int = 400) -> str:
     return line if len(line) <= limit and len(text) <= limit * 4 else line[: limit - 1] + "…"
 
 
+def bare_words(text: str, limit: int) -> str:
+    """Keep only what no shell, prompt, tmux format or bar's markup could act on."""
+    return one_line(re.sub(r"[^\w .,:/?()+=@·…-]", " ", one_line(text, limit)), limit)
+
+
 def _spell(unsafe: re.Match[str]) -> str:
     code = ord(unsafe[0])
     if 0xD800 <= code <= 0xDFFF:

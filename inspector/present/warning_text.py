@@ -59,6 +59,11 @@ def _repeated_failure(sign: Sign, digest: Digest, now: float) -> str:
     return f"The same tool call has failed {sign.count} times running: {_call(sign)}."
 
 
+def _tests_failed(sign: Sign, digest: Digest, now: float) -> str:
+    said = f": “{one_line(sign.subjects[1], 160)}”" if sign.subjects[1] else ""
+    return f"{_call(sign)} failed{said}. That was its last test run, and it finished anyway."
+
+
 WARNINGS: Mapping[str, Wording] = {
     WarningKind.LOOP: Wording("loop", _loop),
     WarningKind.TOOLS_DENIED: Wording("tool denied", _tools_denied),
@@ -67,6 +72,7 @@ WARNINGS: Mapping[str, Wording] = {
     WarningKind.CONTEXT_NEARLY_FULL: Wording("context 90%", _context_nearly_full),
     WarningKind.LIMIT_NEAR: Wording("near limit", _limit_near),
     WarningKind.REPEATED_FAILURE: Wording("repeating", _repeated_failure),
+    WarningKind.TESTS_FAILED: Wording("tests fail", _tests_failed),
 }
 
 

@@ -47,6 +47,10 @@ class Filter(NamedTuple):
     verdicts: tuple[Verdict, ...] = ()
     causes: tuple[Cause, ...] = ()
     attention: bool = False
+    keeps_living: bool = False
+    """Whatever lives passes `attention` too."""
+    homes: tuple[str, ...] = ()
+    """Paths that a conversation or its project is in."""
     words: str = ""
     """Each of these must be somewhere in the conversation's row, so only a `Row` can pass."""
     counted_elsewhere: frozenset[int] = frozenset()
@@ -76,7 +80,8 @@ class Filter(NamedTuple):
 
     def _passes_at_any_time(self, run: Standing) -> bool:
         return (
-            (not self.attention or run.needs_attention)
+            (not self.attention or run.needs_attention or (self.keeps_living and run.is_alive))
+            and (not self.homes or _is_in(run.project, self.homes) or _is_in(run.path, self.homes))
             and (not self.verdicts or run.verdict in self.verdicts)
             and (not self.causes or run.cause in self.causes)
             and (not self.branches or run.branch in self.branches)
@@ -88,11 +93,15 @@ class Filter(NamedTuple):
     def _wants_project(self, project: str) -> bool:
         if any(text.casefold() in project.casefold() for text in self.projects):
             return True
-        return any(f"{project}/".startswith(f"{folder.rstrip('/')}/") for folder in self.folders)
+        return _is_in(project, self.folders)
 
     def _has_words(self, row: Row) -> bool:
         said = searchable_text(row)
         return all(word in said for word in self.words.casefold().split())
+
+
+def _is_in(path: str, folders: Sequence[str]) -> bool:
+    return any(f"{path}/".startswith(f"{folder.rstrip('/')}/") for folder in folders)
 
 
 EVERYTHING = Filter()

@@ -186,6 +186,6 @@ def _lifetime_of(family: Sequence[Assessment]) -> float:
     for each in family:
         if each.running:
             return _AGEING_WHILE_RUNNING
-        if each.signs:
+        if each.signs or each.needs_you:
             lifetime = _AGEING_WITH_WARNINGS
     return lifetime

@@ -41,6 +41,12 @@ def find(conversations: Sequence[Assessment], wanted: str) -> Assessment:
     raise NothingFoundError(f"no conversation has an id or name that starts with '{wanted}'", there)
 
 
+def has_id(conversation: Assessment, word: str) -> bool:
+    """Say whether a word is a conversation's id, or a short form of it."""
+    start = word.partition("@")[0]
+    return conversation.id.startswith(start) or conversation.id.endswith(start)
+
+
 def choices(conversations: Sequence[Assessment]) -> str:
     uses = Counter(each.id for each in conversations)
     lines = [

@@ -186,7 +186,9 @@ class Tracked:
         if driver is None:
             return False
         if driver.pid:
-            driver = driver._replace(terminal=self._probe.proc.terminal_of(driver.pid))
+            proc, pid = self._probe.proc, driver.pid
+            pane = proc.pane_of(pid)
+            driver = driver._replace(terminal=proc.terminal_of(pid), pane=pane and pane.id)
         self.sightings = [Sighting(each, self._driver_of(each, driver)) for each in self._digests]
         self.steps, self.is_whole = self._steps, self._is_whole
         if self._steps is not None and not self.behind:

@@ -39,6 +39,8 @@ def ask_host(options: Namespace, command: str, host: Host, stop: threading.Event
         """Ask for a document that costs nothing, and that says which release is there."""
         return ask(host, ["formats", "--json", os.devnull], options.host_timeout, stop)
 
+    if command == "search" and options.limit:
+        arguments.append(f"--limit={options.limit}")
     if command == "check":
         arguments += _flags(host, options, ("no_redact",))
     limit = options.host_timeout

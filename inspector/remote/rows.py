@@ -32,6 +32,7 @@ def unreachable(host: Host, failure: str, since: float) -> Row:
         message=f"{host.label} cannot be read: {failure.rstrip('.')}. Its runs may be missing here.",
         gist=failure,
         attention=UNREACHABLE,
+        needs_you=True,
         advice="It is asked again by itself.",
         last_activity_at=time_of(since),
     )

@@ -10,6 +10,9 @@ from inspector.model.vocabulary import Cause, Verdict
 
 YOUR_TURN = "your_turn"
 UNREACHABLE = "unreachable"
+RECENT = 86_400.0
+MUST_LAST = 0.8
+"""Seconds before anybody is called. A print-mode CLI is idle for a moment before it exits, which is nobody's turn."""
 _S = TypeVar("_S", bound=Standing)
 _BLOCKED = (Cause.QUESTION, Cause.APPROVAL, Cause.STALLED)
 _TROUBLE = (Verdict.FAILED, Verdict.KILLED, Verdict.INCOMPLETE, Verdict.WAITING, Verdict.EMPTY)
@@ -34,8 +37,21 @@ def attention_of(assessment: Assessment) -> str | None:
     return YOUR_TURN if is_at_prompt and assessment.newest and not assessment.facts.parent else None
 
 
-def urgency(conversation: Standing) -> tuple[int, float]:
-    """Return a sort key: first what is alive and needs help, then what ended badly, what runs, and the rest."""
+def is_pressing(attention: str | None, run: Assessment, now: float) -> bool:
+    """What needs attention needs its operator now if it lives, or was last active within a day."""
+    return attention is not None and (run.is_alive or now - (run.last_active or 0.0) < RECENT)
+
+
+def urgency(conversation: Standing) -> tuple[int, int, float]:
+    """Return the list's sort key: the living that need you, the other living, what went wrong lately, and the rest."""
+    rank, recency = severity(conversation)
+    if conversation.is_alive or conversation.attention == UNREACHABLE:
+        return 0 if conversation.needs_you else 1, rank, recency
+    return 2 if conversation.needs_you else 3, 0, recency
+
+
+def severity(conversation: Standing) -> tuple[int, float]:
+    """Return a report's sort key, in which trouble comes first however old it is."""
     attention, is_running = conversation.attention, conversation.running
     # A running conversation's last activity changes all the time.
     recency = -((conversation.began if is_running else conversation.last_active or conversation.began) or 0.0)
@@ -43,7 +59,7 @@ def urgency(conversation: Standing) -> tuple[int, float]:
         return _RUNNING if is_running else _AT_REST, recency
     if attention == UNREACHABLE:
         return -1, recency
-    is_alive = is_running or conversation.pid is not None
+    is_alive = conversation.is_alive
     if attention in _BLOCKED:
         return _LIVE_AND_BLOCKED if is_alive else _ENDED_AND_BLOCKED, recency
     if attention in _TROUBLE:
@@ -51,10 +67,6 @@ def urgency(conversation: Standing) -> tuple[int, float]:
     if attention == YOUR_TURN:
         return _YOUR_TURN, recency
     return _LIVE_WARNING if is_alive else _WARNING, recency
-
-
-def family_urgency(family: Iterable[Standing]) -> tuple[int, float]:
-    return min(map(urgency, family))
 
 
 def most_pressing(conversations: Iterable[_S]) -> _S | None:

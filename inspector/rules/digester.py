@@ -20,6 +20,14 @@ BATCH_SIZE = 64
 """A question that divides a batch unpacks all of it, and a growing conversation makes its last batch again."""
 _WORKTREE = re.compile(r"/\.(?:(?:claude|gemini|qwen|opencode)/)?worktrees/[^/]+")
 """Where harnesses make worktrees inside a repository, whose project those belong to."""
+_LONGEST_QUESTION = 200
+
+
+def _closing_question(answer: str) -> str:
+    line = answer.rstrip("*_ \n").rpartition("\n")[2]
+    if not line.endswith("?"):
+        return ""
+    return line if len(line) <= _LONGEST_QUESTION else line.rpartition(". ")[2][-_LONGEST_QUESTION:]
 
 
 class Digester:
@@ -45,6 +53,7 @@ class Digester:
             step_count=len(steps),
             started_at=steps[0].started_at if steps else None,
             turn_start=TurnStart(turn[0].started_at, turn[0].path, turn[0].line) if turn else None,
+            closing_question=_closing_question(recorded.last_answer),
             last_tool=earlier_tools[-1].brief if earlier_tools else "",
             models=tuple(dict.fromkeys(model for batch in batches for model in batch.tally.models if model)),
             tokens=add_tokens(batch.tally.tokens for batch in batches),

@@ -10,7 +10,7 @@ from inspector.model.cost import Prices
 from inspector.model.judged.assessment import Assessment, Sighting
 from inspector.model.judged.lineage import Lineage
 from inspector.model.judged.standing import key_of
-from inspector.rules.attention import attention_of
+from inspector.rules.attention import attention_of, is_pressing
 from inspector.rules.cost import add_costs, no_prices
 from inspector.rules.remedy import doubts_about, remedy_for
 from inspector.rules.signs import signs_now, unfinished_children
@@ -82,7 +82,7 @@ def judge(family: Family, now: float, stalled_after: float, prices: Prices) -> l
     below: dict[int | None, list[Assessment]] = defaultdict(list)
     for at in reversed(range(len(family))):
         if at in below:
-            judged[at] = _with_children(judged[at], below.pop(at)[::-1])
+            judged[at] = _with_children(judged[at], below.pop(at)[::-1], now)
         below[family[at].above].append(judged[at])
     return judged
 
@@ -97,7 +97,7 @@ def _assess(member: Member, parent: Assessment | None, circumstances: Circumstan
     if parent and not name and (given := parent.facts.told_of.get(facts.id)):
         name, housekeeping = given, False
     label = name or facts.alias or facts.id
-    signs = signs_now(digest, newest, circumstances.now) if digest.signs and not housekeeping else ()
+    signs = signs_now(digest, newest, decision.verdict, circumstances.now) if digest.signs and not housekeeping else ()
     cost = cost_of_digest(digest, prices)
     assessment = Assessment(
         digest=digest,
@@ -122,16 +122,18 @@ def _assess(member: Member, parent: Assessment | None, circumstances: Circumstan
         remedy=remedy_for(decision, facts, driver, newest),
         signs=signs,
         attention=None,
+        needs_you=False,
         pid=driver.pid,
+        path=facts.path,
         parent_told=parent is not None and (facts.returned or facts.id in parent.facts.told_of),
         trouble_below=0,
         cost=cost,
         subtree_cost=cost,
     )
-    return _with_attention(assessment)
+    return _with_attention(assessment, circumstances.now)
 
 
-def _with_children(parent: Assessment, children: Sequence[Assessment]) -> Assessment:
+def _with_children(parent: Assessment, children: Sequence[Assessment], now: float) -> Assessment:
     left = unfinished_children(parent, children)
     parent = replace(
         parent,
@@ -139,12 +141,14 @@ def _with_children(parent: Assessment, children: Sequence[Assessment]) -> Assess
         subtree_cost=add_costs([parent.cost, *(each.subtree_cost for each in children)]),
         signs=(*parent.signs, left) if left else parent.signs,
     )
-    return _with_attention(parent)
+    return _with_attention(parent, now)
 
 
-def _with_attention(assessment: Assessment) -> Assessment:
+def _with_attention(assessment: Assessment, now: float) -> Assessment:
     attention = attention_of(assessment)
-    return assessment if attention == assessment.attention else replace(assessment, attention=attention)
+    if attention == assessment.attention:
+        return assessment
+    return replace(assessment, attention=attention, needs_you=is_pressing(attention, assessment, now))
 
 
 def _last_heard_below(family: Family) -> dict[int, float]:

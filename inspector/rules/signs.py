@@ -12,10 +12,11 @@ from inspector.model.facts import Evidence, Recorded
 from inspector.model.judged.assessment import Assessment
 from inspector.model.step import Step
 from inspector.model.tail import Tail
-from inspector.model.tool import ToolState
+from inspector.model.tool import NOT_STARTED, ToolState
 from inspector.model.vocabulary import Verdict
 from inspector.model.warning import Sign, WarningKind
 from inspector.rules.loops import loops_in, repeated_failure, signature_of
+from inspector.rules.test_commands import tests_failed_in
 from inspector.rules.turns import last_prompt_size
 
 NEARLY_FULL = 0.9
@@ -103,12 +104,22 @@ def _repeated_failure(run: _Run) -> Sign | None:
     return _sign(WarningKind.REPEATED_FAILURE, step, tool.brief, count=count)
 
 
+def _tests_failed(run: _Run) -> Sign | None:
+    tools = [(step, tool) for step in run.turn for tool in step.tail.tools]
+    first_failure = next((at for at, (_, tool) in enumerate(tools) if tool.has_failed), len(tools))
+    for step, tool in reversed(tools[first_failure:]):
+        if tool.state not in NOT_STARTED and (failed := tests_failed_in(tool)) is not None:
+            return _sign(WarningKind.TESTS_FAILED, step, tool.brief, tool.telling_line) if failed else None
+    return None
+
+
 _RULES: tuple[Callable[[_Run], Sign | None], ...] = (
     _loop,
     _tools_denied,
     _tool_call_as_text,
     _context_nearly_full,
     _limit_near,
+    _tests_failed,
     _repeated_failure,
 )
 
@@ -119,7 +130,7 @@ def signs_in(recorded: Recorded, turn: Sequence[Step], loops: Sequence[range]) -
     return tuple(sign for rule in _RULES if (sign := rule(run))) if recorded.steps else ()
 
 
-def signs_now(digest: Digest, newest: Step | None, now: float) -> tuple[Sign, ...]:
+def signs_now(digest: Digest, newest: Step | None, verdict: Verdict, now: float) -> tuple[Sign, ...]:
     """Return those of a digest's signs that are warnings at this moment."""
     is_looping = any(sign.kind is WarningKind.LOOP and sign.is_current for sign in digest.signs)
     signs = []
@@ -128,6 +139,8 @@ def signs_now(digest: Digest, newest: Step | None, now: float) -> tuple[Sign, ..
             case WarningKind.TOOL_CALL_AS_TEXT if newest and newest.in_flight:
                 continue
             case WarningKind.REPEATED_FAILURE if is_looping:
+                continue
+            case WarningKind.TESTS_FAILED if verdict is not Verdict.FINISHED:
                 continue
             case WarningKind.LIMIT_NEAR:
                 resets = (limit.resets_at or now for limit in digest.facts.limits if limit.name in sign.subjects)

@@ -109,6 +109,8 @@ class Row(Standing):
     # What it needs.
     attention: str | None = None
     """Why it needs its operator, in one word."""
+    needs_you: bool = False
+    """It needs attention, and it lives or was last active within a day."""
     advice: str | None = None
     resume: str | None = None
     warnings: tuple[RunWarning, ...] = ()
@@ -117,6 +119,8 @@ class Row(Standing):
     question: Question | None = None
     pid: int | None = None
     terminal: str | None = None
+    pane: str | None = None
+    """The tmux pane that its process was started in."""
     # When.
     started_at: Time | None = None
     turn_started_at: Time | None = None

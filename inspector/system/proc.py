@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from inspector.system.files import names_in, status
@@ -22,6 +22,11 @@ class Opening(NamedTuple):
     descriptor: str
     writes: bool
     locks: bool | None
+
+
+class Pane(NamedTuple):
+    socket: str
+    id: str
 
 
 class Proc:
@@ -101,6 +106,19 @@ class Proc:
         links = (self._link(f"{pid}/fd/{descriptor}") or "" for descriptor in range(3))
         return next((link for link in links if link.startswith(("/dev/pts/", "/dev/tty"))), None)
 
+    def pane_of(self, pid: int) -> Pane | None:
+        """The tmux pane that a process was started in. Nothing else of its environment is kept."""
+        environment = f"\0{self._read(f'{pid}/environ') or ''}"
+        server, pane = (
+            re.search(each, environment) for each in (r"\0TMUX=(/[^\0]*),\d+,-?\d+\0", r"\0TMUX_PANE=(%[0-9]{1,9})\0")
+        )
+        return Pane(server[1], pane[1]) if server and pane else None
+
+    def oldest_start_of(self, programs: Collection[str]) -> float | None:
+        """When the oldest process that runs any of those programs started."""
+        pids = (pid for pid in self._pids() if self._runs(pid, *programs))
+        return min(filter(None, map(self.started_at, pids)), default=None)
+
     def folders_of(self, program: str) -> dict[str, list[int]]:
         """The processes that run a program, by working folder and the oldest first. A launcher's child is left out."""
         running = {pid for pid in self._pids() if self._runs(pid, program)}
@@ -125,16 +143,16 @@ class Proc:
         fields = (self._read(f"{pid}/stat") or "").rpartition(")")[2].split()
         return int(fields[1]) if len(fields) > 1 else 0
 
-    def _runs(self, pid: int, program: str) -> bool:
-        """Say whether a process has the program's name, or is a JavaScript runtime whose script has."""
+    def _runs(self, pid: int, *programs: str) -> bool:
+        """Say whether a process has a program's name, or is a JavaScript runtime whose script has."""
         name = (self._read(f"{pid}/comm") or "").removesuffix("\n")
         if name not in _JAVASCRIPT_RUNTIMES:
-            return name == program
+            return name in programs
         arguments = (self._read(f"{pid}/cmdline") or "").split("\0")[1:]
         script = next((each for each in arguments if not each.startswith("-")), "")
         # A launcher may replace itself with another script of its package, which is named like `gemini-cli`.
-        in_package = re.search(rf"/node_modules/(?:@[^/]+/)?{re.escape(program)}-(?:cli|code)/", script)
-        return os.path.basename(script) in (program, f"{program}.js") or in_package is not None
+        packages = re.findall(r"/node_modules/(?:@[^/]+/)?([^/]+)-(?:cli|code)(?=/)", script)
+        return any(each in programs for each in (os.path.basename(script).removesuffix(".js"), *packages))
 
     def _pids(self) -> list[int]:
         return [int(name) for name in names_in(self._root) if name.isdigit()]

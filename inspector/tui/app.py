@@ -14,10 +14,10 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.timer import Timer
 
+from inspector.acting.hook import Hook
 from inspector.live.snapshot import Reader
 from inspector.present.text import one_line
 from inspector.tui.alerts import Alerts
-from inspector.tui.alerts import Notifier as Notifier
 from inspector.tui.keys import ALL_KEYS
 from inspector.tui.screens.browser import Browser
 from inspector.tui.screens.host_browser import HostBrowser, OpenElsewhere
@@ -40,9 +40,10 @@ class InspectorApp(App[None]):
         self,
         reader: Reader,
         where: str,
-        notifier: Notifier | None = None,
         open_elsewhere: OpenElsewhere | None = None,
         *,
+        hook: Hook | None = None,
+        notifies: bool = False,
         light: bool = False,
     ) -> None:
         super().__init__()
@@ -50,7 +51,8 @@ class InspectorApp(App[None]):
         self._posted = False
         given = where, reader.latest, reader.select
         self.browser = HostBrowser(*given, open_elsewhere) if open_elsewhere else Browser(*given)
-        self._alerts = Alerts(self, self._write, notifier, reader.latest.now)
+        self._alerts = Alerts(self, self._write, reader.latest.now, hook, notifies=notifies)
+        self._hook = hook
         if light:
             self.theme = "textual-light"
 
@@ -64,13 +66,23 @@ class InspectorApp(App[None]):
         return timer
 
     def on_mount(self) -> None:
+        if self._hook:
+            self._hook.report = partial(self.notify, severity="error", timeout=10, markup=False)
+            self.set_interval(0.25, self._hook.tend)
         if threading.current_thread() is threading.main_thread():
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-                asyncio.get_running_loop().add_signal_handler(number, partial(self.exit, return_code=128 + number))
+                asyncio.get_running_loop().add_signal_handler(number, partial(self._end, number))
+
+    def _end(self, number: int) -> None:
+        """A Ctrl-C for a program that had the terminal meanwhile is not meant for us."""
+        if number != signal.SIGINT or not self.browser.has_lent_the_terminal:
+            self.exit(return_code=128 + number)
 
     async def on_event(self, event: events.Event) -> None:
         prompt = self.browser.prompt if self.screen_stack[-1:] == [self.browser] else None
         if isinstance(event, events.Key) and not event.is_forwarded:
+            if self.browser.answer(event.key):
+                return None
             self.browser.operator_acted()
             self.browser.receive(self._reader.latest.ahead_to(self.browser.selection))
             if prompt and event.is_printable and event.character:
@@ -91,7 +103,10 @@ class InspectorApp(App[None]):
     def on_inspector_app_snapshot_ready(self) -> None:
         self._posted = False
         self.browser.receive(self._reader.latest)
-        self._alerts.receive(self._reader.latest)
+        self._alerts.receive(self.browser.snapshot)
+
+    def on_acting_keys_dismissed(self) -> None:
+        self._alerts.receive(self.browser.snapshot)
 
     def on_inspector_app_crashed(self, message: Crashed) -> None:
         raise message.error

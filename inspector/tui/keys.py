@@ -90,13 +90,23 @@ KEYS = {
         ),
         Key("F", "Filter conversations by any column", (("F", "prompt('filter')"),), ("Filter conversations",)),
         Key("S", "Sort conversations by age, cost, project, source or name", (("S", "sort"),), ("Sort conversations",)),
-        Key("a", "Only conversations that need attention", (("a", "attention"),), ("Only those that need attention",)),
+        Key(
+            "a",
+            "Only conversations that live or need attention",
+            (("a", "attention"),),
+            ("Only those that need attention",),
+        ),
         Key(
             ".",
             "Show finished housekeeping, such as compactors",
             (("full_stop", "housekeeping"),),
             ("Show housekeeping children",),
         ),
+    ),
+    "Act": (
+        Key("A", "Go to the agent's tmux pane", (("A", "attach"),), ("Go to the agent's pane",)),
+        Key("R", "Resume a dead run, after a question", (("R", "resume"),), ("Resume the run",)),
+        Key("D", "Dismiss a row until it changes", (("D,delete", "dismiss_row"),), ("Dismiss this row",)),
     ),
     "Take away": (
         Key("y", "Copy the selected error, text or path", (("y", "copy"),), ("Copy the selection",)),

@@ -87,13 +87,22 @@ class Bench:
 
     def summary(self):
         year, litany = self.input("year"), self.input("litany")
-        rival = ("ccusage", (self.ccusage, "claude", "daily", "--offline")) if self.ccusage else self.loop(year)
         by_day, newest = ("summary", year, "--by", "day"), ("list", year, "--limit", "20")
-        self.race(rival, {"summary --by day, year": by_day, "list --limit 20, year": newest})
+        self.race(self.rival(), {"summary --by day, year": by_day, "list --limit 20, year": newest})
         size = sum(each.stat().st_size for each in self.cache.rglob("*.cache"))
         share = size / sum(each.stat().st_size for each in year.rglob("*.jsonl"))
         report("the cache, year", f"{size / 1e6:.1f} MB = {share:.1%} of the files")
         self.race(self.loop(litany), {"summary, litany": ("summary", litany)})
+
+    def status(self):
+        for path in sorted(self.input("year").rglob("*.jsonl"), key=os.path.getmtime)[-11:]:
+            path.touch()  # These are a day's worth.
+        time.sleep(SETTLED_AFTER)
+        self.race(self.rival(), {"status, year": ("status",)})
+
+    def rival(self):
+        ccusage = "ccusage", (self.ccusage, "claude", "daily", "--offline")
+        return ccusage if self.ccusage else self.loop(self.input("year"))
 
     def search(self):
         year = self.input("year")
@@ -115,7 +124,7 @@ class Bench:
         ours = (partial(seconds, self.inspect, *commands[what], is_first=is_first) for what, is_first in cases)
         theirs, *times = medians(7, partial(seconds, *rival[1]), *ours)
         for (what, is_first), took in zip(cases, times, strict=True):
-            figure = f"{took:.2f} s = {took / theirs:.2f} x {rival[0]}'s {theirs:.2f} s"
+            figure = f"{took:.2f} s = {took / theirs:.3g} x {rival[0]}'s {theirs:.2f} s"
             report(f"{what}, {'first' if is_first else 'again'}", figure)
 
     def priced(self):
@@ -322,7 +331,7 @@ def report(what, figure):
 
 
 def main():
-    usual = ["summary", "search", "priced", "reads", "start", "append", "idle", "keys", "tenfold", "huge"]
+    usual = ["summary", "status", "search", "priced", "reads", "start", "append", "idle", "keys", "tenfold", "huge"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("commands", type=Path, metavar="BIN")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(usual)} (the default), or soak")

@@ -29,7 +29,7 @@ def only_row(program, path):
 def looping(workspace, times=5, output="1 failed"):
     agent = workspace.agent("Looper")
     for number in range(times):
-        agent.ran("pytest", output.format(number), 1)
+        agent.ran("make lint", output.format(number), 1)
     agent.step(answer())
     return agent
 
@@ -97,7 +97,7 @@ def many(workspace, driver):
 @pytest.mark.parametrize(
     ("options", "names"),
     [
-        ("--sort urgency", "Busy NoKey Looper Runner Fine"),
+        ("--sort urgency", "Runner Busy Looper NoKey Fine"),
         ("--attention --sort name", "Busy Looper NoKey"),
         ("--verdict running,finished --sort name", "Fine Looper Runner"),
         ("--cause auth", "NoKey"),

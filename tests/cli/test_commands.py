@@ -104,7 +104,7 @@ def test_list_puts_trouble_first_and_folds_chores_away(workspace, program):
     assert re.fullmatch(r"✗ Broken +failed .* auth · 401 Bad key", broken)
     assert re.fullmatch(r"✓ Fine +finished +\S+ +1m +4s +1 +110 +– +All done\.", finished)
     assert causes == "1 failed: auth"
-    assert count == "1 needs attention · 2 conversations · 3 finished housekeeping, shown by --all"
+    assert count == "1 needs you · 2 conversations · 3 finished housekeeping, shown by --all"
     assert program("list", "--all", workspace).stdout.count("Tidier") == 3
 
 

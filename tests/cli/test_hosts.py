@@ -166,7 +166,7 @@ def test_twenty_hosts_are_asked_at_once(program, stand_in, tmp_path):
 def test_hosts_merge_by_urgency_and_one_that_lacks_the_chosen_run_is_no_failure(program, tmp_path):
     hosts = []
     for name, rows in (("Fine", [claude.reply()]), ("Cut", [])):
-        claude.write_session(tmp_path / name / ".claude", claude.prompt(name), *rows)
+        claude.write_session(tmp_path / name / ".claude", claude.prompt(name, at=0 if rows else 5), *rows)
         hosts.append(f"--via={HERE} HOME={tmp_path / name}")
     claude.write_session(program.home / ".claude", claude.prompt("Mine"), claude.reply())
     rows = program.json("list", *hosts, "--here", "--sort", "urgency")["conversations"]

@@ -32,6 +32,7 @@ def parse_arguments():
 def play(scenario, harness, program, inspect, folder):
     """Take a harness through a scenario, and yield a line for each difference."""
     with Provider(scenario.replies) as provider, Run(harness.name, program, harness.setup(provider.url), folder) as run:
+        run.env["PATH"] += f":{inspect.parent}"
         records = {"session": (run.home / harness.store, harness.session), "capture": (run.stdout, harness.capture)}
         try:
             for moment, expected_of in scenario.moments(run, provider):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from tests.harnesses import expected
+from tests.harnesses.recipes import follow_the_recipes
 from tests.harnesses.run import RunStrayed
 from tests.harnesses.script import Answer, HttpError, ToolCall
 from tests.harnesses.undo import UNDO
@@ -59,10 +60,16 @@ def undone(run, provider):
     yield "after the undo", partial(expected.undone, steps=UNDO[run.name](run))
 
 
+def recipes(run, provider):
+    yield from answered(run, provider)
+    follow_the_recipes(run, provider)
+
+
 SCENARIOS = [
     Scenario("healthy", [ToolCall(), Answer()], answered),
     Scenario("retry", [ToolCall(), HttpError(503, "overloaded_error", "Overloaded"), Answer()], answered),
     Scenario("401", [ToolCall(), HttpError(401, "authentication_error", "The key is not valid")], unauthorised),
     Scenario("kill", [ToolCall(), Answer()], killed),
     Scenario("undo", [ToolCall(), Answer()], undone, tuple(UNDO)),
+    Scenario("recipes", [ToolCall(), Answer()], recipes, ("claude",)),
 ]

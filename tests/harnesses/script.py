@@ -9,10 +9,11 @@ GEMINI_MODEL = "gemini-2.5-flash"
 
 @dataclass(frozen=True)
 class ToolCall:
-    """The model asks the harness's shell tool to run COMMAND."""
+    """The model asks the harness's shell tool to run COMMAND, or calls another tool with no input."""
 
     prompt_tokens: int = 1100
     output_tokens: int = 31
+    other_tool: str | None = None
 
 
 @dataclass(frozen=True)

@@ -35,9 +35,9 @@ def error_body(error):
 
 def messages_events(request, reply):
     if isinstance(reply, ToolCall):
-        name = shell_tool(request)
+        name = reply.other_tool or shell_tool(request)
         block = {"type": "tool_use", "id": new_id("toolu"), "name": name, "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(SHELL_INPUTS[name])}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(SHELL_INPUTS.get(name, {}))}
         reason = "tool_use"
     else:
         block = {"type": "text", "text": ""}

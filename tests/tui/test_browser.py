@@ -105,7 +105,7 @@ async def test_pasted_text_reaches_the_prompt_before_enter_does(runs, operator):
 async def test_the_key_bar_offers_what_fits_and_always_help_and_quit(runs, operator):
     assert "C changes" in operator.text
     await operator.pilot.resize_terminal(50, 20)
-    await operator.sees("n next problem  ? help  q quit")
+    await operator.sees("R resume  Esc all runs  ? help  q quit")
     await operator.presses("t")
     assert "Esc back  Enter fold" in operator.text
     await operator.presses("/")

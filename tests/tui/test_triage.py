@@ -13,11 +13,12 @@ OPENING = {"on_list": True, "size": (80, 24)}
 
 @pytest.fixture
 def runs(workspace):
-    workspace.agent("Held", asking("rm -r build")).hold("needs approval")
     for number in range(40):
         workspace.then += 1
         ending = failure(401, "Bad key") if number % 10 == 0 else answer()
         workspace.agent(f"ReviewTheOpenPullRequestNumber{number:02}", ending)
+    workspace.then += 1
+    workspace.agent("Held", asking("rm -r build")).hold("needs approval")
     return workspace
 
 

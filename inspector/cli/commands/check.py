@@ -17,7 +17,7 @@ from inspector.present.text import one_line
 from inspector.queries.check import Gates, check_of
 from inspector.queries.history import History
 from inspector.reading.inspection import Inspection
-from inspector.rules.attention import urgency
+from inspector.rules.attention import severity
 from inspector.schema.listing import Check, CheckedRow
 
 _INDENT = [Span("  ")]
@@ -72,7 +72,7 @@ def conclude(
 
 def _print_verdicts(check: Check, out: Output) -> None:
     shown = [each for each in check.conversations if each.counts or not each.is_finished_housekeeping]
-    for each in sorted(shown, key=lambda each: (not each.needs_attention and not each.is_trouble, urgency(each)[0])):
+    for each in sorted(shown, key=lambda each: (not each.needs_attention and not each.is_trouble, severity(each)[0])):
         _print_one(each, out)
     if len(shown) > 1:
         verdicts = Counter(each.verdict for each in shown)

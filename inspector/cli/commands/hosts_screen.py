@@ -33,7 +33,7 @@ def run(options: Namespace, out: Output) -> int:
             return "That host has not answered."
         return _hand_over(next(host for host in hosts if host.name == row.host), options, [row.path], [row.id])
 
-    code = show(reader, ", ".join(host.label for host in hosts), options, open_elsewhere)
+    code = show(reader, ", ".join(host.label for host in hosts), options, out, open_elsewhere)
     return code or (EXIT_USAGE if reader.has_failures else 0)
 
 

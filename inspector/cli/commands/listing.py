@@ -10,7 +10,7 @@ from inspector.model.judged.standing import Standing
 from inspector.present import labels
 from inspector.present.conversation_table import ConversationTable
 from inspector.present.spans import Span, Tone, joined
-from inspector.present.standing import headcount, roll_up
+from inspector.present.standing import headcount, roll_up_of_now
 from inspector.queries.filter import Filter
 from inspector.queries.history import History
 from inspector.queries.order import in_order
@@ -36,7 +36,7 @@ def print_list(
     """Only the rows that are printed are put into words."""
     sort = options.sort or "urgency"
     if options.json:
-        if options.sort or options.limit:
+        if options.sort or options.limit or options.attention:
             chosen = list(chain.from_iterable(in_order(chosen, row_of, sort)))[: options.limit]
         out.document(Listing(conversations=tuple(map(row_of, chosen)), filtered_out=filtered_out))
         return
@@ -46,7 +46,7 @@ def print_list(
     if shown:
         table, now = ConversationTable([row_of(each) for each, _ in shown], out.room), out.clock.now()
         out.lines((table.heading(), *(table.row(row_of(each), branch, now) for each, branch in shown), []))
-    if by_cause := joined(roll_up(listed)):
+    if by_cause := joined(roll_up_of_now(listed)):
         out.paragraph(by_cause)
     left_out = (
         (len(listed) - len(shown), "past the limit"),
@@ -54,4 +54,4 @@ def print_list(
         (len(chosen) - len(listed), "finished housekeeping, shown by --all"),
     )
     notes = ([Span(f"{count:,} {why}", Tone.DIM)] for count, why in left_out if count)
-    out.paragraph(joined((*headcount(listed), *notes)))
+    out.paragraph(joined((*headcount(listed, of_now=True), *notes)))

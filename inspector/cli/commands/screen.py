@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable
 
+from inspector.acting.hook import Hook
 from inspector.cli.output import Output
 from inspector.live.reader import LiveReader
 from inspector.live.snapshot import Reader, Selection
@@ -23,17 +24,22 @@ def run(history: History, options: Namespace, out: Output) -> int:
     out.end_progress()
     reader = LiveReader(history, selection, options.price_list, poll=options.poll, redact=not options.no_redact)
     reader.prime()
-    return show(reader, "demo" if options.demo else " ".join(options.paths) or "all runs here", options)
+    where = " ".join(options.paths) or "all runs here"
+    return show(reader, "demo" if options.demo else f"runs of {where}" if history.filter.homes else where, options, out)
 
 
 def show(
-    reader: Reader, where: str, options: Namespace, open_elsewhere: Callable[[Row], str | None] | None = None
+    reader: Reader,
+    where: str,
+    options: Namespace,
+    out: Output,
+    open_elsewhere: Callable[[Row], str | None] | None = None,
 ) -> int:
     if options.color == "never":
         os.environ["NO_COLOR"] = "1"
     elif options.color == "always" or not os.environ.get("NO_COLOR"):
         os.environ.pop("NO_COLOR", None)
-    from inspector.tui.app import InspectorApp, Notifier  # Textual reads NO_COLOR as it is imported.
+    from inspector.tui.app import InspectorApp  # Textual reads NO_COLOR as it is imported.
 
     gc.freeze()  # Collection is off until here, as collecting during the imports costs a tenth of the start-up.
     gc.enable()
@@ -41,16 +47,20 @@ def show(
     # Beside a busy reading thread, the default of 5 ms makes keys three times as slow.
     sys.setswitchinterval(0.0005)
     is_light = os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15")
-    takes_777 = "VTE_VERSION" in os.environ or os.environ.get("TERM", "").startswith(("rxvt", "foot"))
+    hook = Hook(options.exec, out.warn, redact=not options.no_redact) if options.exec else None
     app = InspectorApp(
         reader,
         where,
-        Notifier(777 if takes_777 else 9, "TMUX" in os.environ) if options.notify else None,
         open_elsewhere,
+        hook=hook,
+        notifies=options.notify,
         light=options.theme == "light" if options.theme else is_light,
     )
     try:
         app.run()
     finally:
         reader.stop()
+        if hook:
+            hook.report = out.warn
+            hook.close()
     return EXIT_BUG if app.return_code == 1 else app.return_code or 0

@@ -3,7 +3,7 @@
 import shlex
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from operator import attrgetter
 
 from inspector.cli.output import Output
@@ -34,6 +34,7 @@ def print_matches(matches: Iterable[Match], pattern: Pattern, options: Namespace
     """Print each match as it is found, and return 1 if there was none."""
     if options.files_with_matches:
         matches = _first_of_each(matches)
+    matches = islice(matches, options.limit)
     if options.json:
         out.document(Matches(matches=(found := tuple(matches))))
         return 0 if found else 1

@@ -4,6 +4,8 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 
+from inspector.acting.calling import Caller
+from inspector.acting.hook import Hook
 from inspector.cli.commands.check import conclude_here, gates_of
 from inspector.cli.narration import JsonPrinter, Printer, StreamingPrinter
 from inspector.cli.output import Output
@@ -69,12 +71,24 @@ def follow(history: History, options: Namespace, out: Output, input_ended: Calla
     waiter = RunWaiter(
         history, input_ended, poll=options.poll, pace=0.02, timeout=options.timeout, forever=options.forever
     )
+    hook = Hook(options.exec, out.warn, redact=not options.no_redact) if options.exec else None
+    caller: Caller[Assessment] = Caller(out.clock.now())
+
+    def call(*, is_last: bool = False) -> None:
+        if hook:
+            for each in caller.due(out.clock.monotonic(), is_last=is_last):
+                hook.call(history.row(each))
+            hook.close() if is_last else hook.tend()
+
     with closing(waiter):
         monitor = waiter.monitor
         # Standard input is replayed from its start, because nobody else can have seen it.
         narrator = Narrator(history, monitor, from_start=options.all or input_ended is not None)
         try:
             for tree in _trees(waiter, out):
+                if hook:
+                    caller.take(tree, out.clock.monotonic(), is_first_reading=printed is None)
+                    call()
                 if printed is None:  # With --forever, runs that had already finished are not reported.
                     printed = {
                         each.key: _status(each)
@@ -98,6 +112,7 @@ def follow(history: History, options: Namespace, out: Output, input_ended: Calla
                 printer.flush()
         finally:
             printer.flush(last=True)
+            call(is_last=True)
     _check_still_there(waiter)
     code = history.exit_code(tree, strict=options.strict)
     if waiter.timed_out:

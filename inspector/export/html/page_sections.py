@@ -19,7 +19,7 @@ from inspector.queries.history import History
 from inspector.queries.opened import Opened
 from inspector.queries.post_mortem import PostMortem, gather
 from inspector.queries.transcript import whole_transcripts
-from inspector.rules.attention import family_urgency, urgency
+from inspector.rules.attention import severity
 from inspector.rules.classifier import PREVIEW
 from inspector.rules.timeline import TimelineRow
 from inspector.schema.findings import StepError
@@ -59,12 +59,12 @@ def by_urgency(tree: Sequence[Row]) -> list[Row]:
     families = (
         [top, *(each for each in below if not each.is_finished_housekeeping)] for top, *below in families_in(tree)
     )
-    return [each for family in sorted(families, key=family_urgency) for each in family]
+    return [each for family in sorted(families, key=lambda family: min(map(severity, family))) for each in family]
 
 
 def most_urgent(ordered: Sequence[Row], most: int) -> list[Row]:
     """Keep the first conversation and the most urgent of the others, in their order."""
-    kept = {each.key for each in (*ordered[:1], *sorted(ordered[1:], key=urgency)[: most - 1])}
+    kept = {each.key for each in (*ordered[:1], *sorted(ordered[1:], key=severity)[: most - 1])}
     return [each for each in ordered if each.key in kept]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 
 from inspector.formats.claude.kinds import BOOKKEEPING
-from inspector.formats.claude.processes import driver_of_session
+from inspector.formats.claude.processes import driver_of_session, registered_sessions
 from inspector.plugin import (
     About,
     Commands,
@@ -158,5 +158,11 @@ def _default_places(environment: Mapping[str, str]) -> list[str]:
 
 
 FORMAT = Format(
-    "claude", "a Claude Code session, or a capture of claude -p", _match, _open, _default_places, _relatives
+    "claude",
+    "a Claude Code session, or a capture of claude -p",
+    _match,
+    _open,
+    _default_places,
+    _relatives,
+    held_sessions=registered_sessions,
 )

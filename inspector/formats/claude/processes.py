@@ -1,7 +1,9 @@
 """Which Claude Code process has a session, from `<config>/sessions/<pid>.json`."""
 
 import os
+import re
 import time
+from collections.abc import Iterator
 from functools import cache
 
 from inspector.plugin import NOBODY, Cause, Driver, FileStart, Probe
@@ -47,6 +49,13 @@ def _asking(entry: Json) -> Cause | None:
     if entry.get("status") != "waiting":
         return None
     return Cause.QUESTION if entry.get("waitingFor") == "input needed" else Cause.APPROVAL
+
+
+def registered_sessions(place: str) -> Iterator[str]:
+    """The place may be the configuration's folder, the one above it, or any inside its `projects`."""
+    for config in {place, f"{place}/.claude", f"{place}/".rpartition("/projects/")[0]} - {""}:
+        names = (name for name in files.names_in(f"{config}/sessions") if re.fullmatch(r"[0-9]+\.json", name))
+        yield from (text(read_object(f"{config}/sessions/{name}").get("sessionId")) for name in names)
 
 
 def driver_of_session(project: str, session: str, start: FileStart, is_subagent: bool) -> "SessionDriver":

@@ -65,7 +65,9 @@ class Assessment(Frozen, Standing, frozen=True):
     signs: tuple[Sign, ...]
     attention: str | None
     """Why it needs its operator, in one word."""
+    needs_you: bool
     pid: int | None
+    path: str
     parent_told: bool
     trouble_below: int
     cost: Cost

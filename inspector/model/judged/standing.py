@@ -19,7 +19,9 @@ class Standing:
     cause: Cause | None
     certain: bool
     attention: str | None
+    needs_you: bool
     pid: int | None
+    path: str
     parent_told: bool
     trouble_below: int
 
@@ -44,6 +46,10 @@ class Standing:
     @property
     def running(self) -> bool:
         return self.verdict is Verdict.RUNNING
+
+    @property
+    def is_alive(self) -> bool:
+        return self.running or self.pid is not None
 
     @property
     def needs_attention(self) -> bool:

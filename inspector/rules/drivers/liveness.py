@@ -13,5 +13,9 @@ def driver_for(turn: LastTurn, found: Driver, worked_at: float, *, is_interactiv
         found = found._replace(asking=Cause.APPROVAL) if found.present else found._replace(died_asking=True)
     if turn.is_over and not (found.present and found.says_busy):
         is_at_prompt = found.waits_for_user or (found.present and is_interactive)
-        return Driver(pid=found.pid, terminal=found.terminal, waits_for_user=True) if is_at_prompt else NOBODY
+        return (
+            Driver(pid=found.pid, terminal=found.terminal, pane=found.pane, waits_for_user=True)
+            if is_at_prompt
+            else NOBODY
+        )
     return found._replace(writing=turn.may_go_on and not turn.is_over) if found.present else found

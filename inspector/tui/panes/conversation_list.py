@@ -10,7 +10,7 @@ from inspector.live.snapshot import Snapshot
 from inspector.present import labels
 from inspector.present.conversation_table import COLUMNS, ConversationTable
 from inspector.present.spans import Line, Span, Tone, clip, joined, packed
-from inspector.present.standing import roll_up
+from inspector.present.standing import roll_up_of_now
 from inspector.present.text import one_line
 from inspector.queries.families import with_ancestors
 from inspector.queries.filter import Filter
@@ -27,7 +27,9 @@ _MOST_ROLL_UP_LINES = 2
 def filtered_title(title: str, filter: Filter) -> Text:
     """Return a pane's title, with what the operator has narrowed it to."""
     words = f" “{one_line(filter.words, 20)}”" if filter.words else ""
-    attention = f" {'' if title == 'Conversations' else 'of those '}that need attention" if filter.attention else ""
+    attention = (
+        f" {'' if title == 'Conversations' else 'of those '}that live or need attention" if filter.attention else ""
+    )
     return Text.assemble((title, Tone.STRONG), (words + attention, Tone.WARN))
 
 
@@ -85,7 +87,7 @@ class ConversationList(ListPane):
             branch for family in families for branch in (labels.branches(family) if len(family) > 1 else ("",))
         ]
         self._row_of = {each.key: at for at, each in enumerate(self.listed)}
-        self._roll_up, self._table = roll_up(tree), None
+        self._roll_up, self._table = roll_up_of_now(tree), None
         self.title = filtered_title("Conversations", filter)
         hidden = len(tree) - len(self.listed)
         self.aside = [Span(f"{hidden:,} hidden", Tone.DIM)] if hidden else []

@@ -10,6 +10,7 @@ from textual.events import DescendantFocus
 from inspector.live.snapshot import Selection, Snapshot
 from inspector.live.views import Spot, Tab
 from inspector.tui.keys import ALL_KEYS
+from inspector.tui.screens.acting import ActingKeys
 from inspector.tui.screens.copying import CopyingKeys
 from inspector.tui.screens.finding import FindingKeys
 from inspector.tui.screens.moving import PANES, MovingKeys
@@ -17,7 +18,7 @@ from inspector.tui.screens.moving import PANES, MovingKeys
 _TABS = list(Tab)
 
 
-class Browser(MovingKeys, FindingKeys, CopyingKeys):
+class Browser(MovingKeys, FindingKeys, CopyingKeys, ActingKeys):
     AUTO_FOCUS = ""
     # With priority, each key is acted on before the next is routed. Otherwise `/q`, typed ahead, would quit.
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -48,11 +49,11 @@ class Browser(MovingKeys, FindingKeys, CopyingKeys):
         return self.prompt is None
 
     def receive(self, snapshot: Snapshot) -> None:
-        if snapshot is self.snapshot:
+        if snapshot is self.received:
             return
         if snapshot.report != self.snapshot.report:
             self._copy("the post-mortem", snapshot.report[1])
-        self.snapshot = snapshot
+        self.received, self.snapshot = snapshot, self.dismissals.applied_to(snapshot)
         self._open_on_list()
         found, at = snapshot.found, self._awaited_match
         if at is not None and found and found.matches and snapshot.selection.searches == self.selection.searches:

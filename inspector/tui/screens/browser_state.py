@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from textual.screen import Screen
 from textual.timer import Timer
 
+from inspector.live.dismissals import Dismissals
 from inspector.live.search_view import Hit
 from inspector.live.snapshot import Selection, Snapshot
 from inspector.live.views import Spot, Tab
@@ -26,6 +27,8 @@ class BrowserState(Screen[None]):
     def __init__(self, where: str, snapshot: Snapshot, tell_reader: Callable[[Selection], None]) -> None:
         super().__init__()
         self.snapshot, self.selection, self.view = snapshot, snapshot.selection, View()
+        self.received, self.dismissals = snapshot, Dismissals()
+        """The snapshot as it came, and what is taken from it."""
         self.panes = PaneLayout(where)
         self.prompt: Prompt | None = None
         self._tell_reader = tell_reader

@@ -92,7 +92,8 @@ class FindingKeys(BrowserState):
 
     def action_attention(self) -> None:
         self._show_list()
-        self._refilter(self.selection.filter._replace(attention=not self.selection.filter.attention))
+        is_on = not self.selection.filter.attention
+        self._refilter(self.selection.filter._replace(attention=is_on, keeps_living=is_on))
 
     def action_housekeeping(self) -> None:
         self.view = self.view._replace(shows_housekeeping=not self.view.shows_housekeeping)

@@ -12,7 +12,7 @@ OpenElsewhere = Callable[[Row], str | None]
 
 _FOR_THE_LIST = (
     *("move", "move_page", "move_far", "neighbour", "enter", "back", "sort", "attention", "housekeeping"),
-    *("copy", "copy_resume", "quit", "toggle_dark", "prompt filter", "page help"),
+    *("copy", "copy_resume", "dismiss_row", "quit", "toggle_dark", "prompt filter", "page help"),
 )
 
 

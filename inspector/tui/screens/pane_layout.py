@@ -1,5 +1,6 @@
 """Puts a snapshot on the screen: which panes show, how large, and with what in them."""
 
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from rich.text import Text
@@ -7,12 +8,14 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.geometry import Size
 from textual.widget import Widget
+from textual.widgets import Static
 
 from inspector.live.snapshot import Selection, Snapshot
 from inspector.present import labels, units
 from inspector.present.spans import Span, Tone
 from inspector.present.text import one_line
 from inspector.queries.families import with_descendants
+from inspector.schema.row import Row
 from inspector.tui.panes import pages
 from inspector.tui.panes.changes_pane import ChangesPane
 from inspector.tui.panes.conversation_list import ConversationList, Order, filtered_title
@@ -49,6 +52,8 @@ class View(NamedTuple):
     order: Order = Order()
     step_filter: StepFilter = StepFilter.ALL
     status: str = ""
+    question: str = ""
+    """A command that waits for a yes."""
     prompting: bool = False
     list_only: bool = False
 
@@ -69,7 +74,7 @@ class PaneLayout:
             MatchList("matches"),
         )
         self._pages = (self.transcript, self.timeline, self.changes, self.matches, self.errors, self._page)
-        self._preview = Banner()
+        self._preview, self._question = Banner(), Static(id="question", markup=False)
         self._right = Container(self._banner, self.steps, self.detail, id="right")
         self._body = Container(self.conversations, self._right, *self._pages, id="body")
         self._sizes: dict[tuple[Widget, str], int | str] = {}
@@ -79,6 +84,7 @@ class PaneLayout:
         yield self._top
         yield self._body
         yield self._preview
+        yield self._question
         yield self._keys
 
     def pane(self, view: View) -> Pane:
@@ -137,7 +143,12 @@ class PaneLayout:
             contexts = ("search",)
         elif has_list and not alone and view.pane == "steps":
             contexts = ("list", *contexts)
-        contexts = ("prompt",) if view.prompting else (*contexts, "always")
+        if shown and not (view.page or view.list_only or selection.query):
+            contexts = (*_what_can_be_done(shown), *contexts)
+        contexts = ("prompt",) if view.prompting else ("question",) if view.question else (*contexts, "always")
+        if view.question or self._question.display:
+            self._question.display = bool(view.question)
+            self._question.update(Text.assemble(("Resume it with this command?\n", "bold"), f"$ {view.question}"))
         self._keys.show(contexts, view.status or ("" if view.page == "matches" else _status(snapshot, selection)))
 
     def _draw_conversation(
@@ -204,6 +215,11 @@ class PaneLayout:
         if self._sizes.get((widget, dimension)) != value:
             self._sizes[widget, dimension] = value
             setattr(widget.styles, dimension, value)
+
+
+def _what_can_be_done(row: Row) -> Iterator[str]:
+    if row.pane or (row.resume and not row.is_alive):
+        yield "pane" if row.pane else "dead"
 
 
 def _status(snapshot: Snapshot, selection: Selection) -> str:

@@ -24,7 +24,7 @@ class TopBar(LineWidget):
         status = reading_progress(snapshot.progress)
         if snapshot.rows is not self._rows or status != self._status:
             self._where, self._rows, self._status = where, snapshot.rows, status
-            self._counts = headcount([each for each in snapshot.rows if not each.is_finished_housekeeping])
+            self._counts = headcount([each for each in snapshot.rows if not each.is_finished_housekeeping], of_now=True)
             self.repaint()
 
     def line(self, y: int) -> Text:
