@@ -14,6 +14,7 @@ from inspector.system import files
 from inspector.system.proc import Proc
 
 _PATIENCE = 5.0
+_WAY_BACK = "To come back, detach: #{prefix} d"
 
 
 class Way(NamedTuple):
@@ -29,7 +30,7 @@ class Way(NamedTuple):
             return
         # With TMUX set, tmux would refuse to run inside another server's pane.
         environment = {name: value for name, value in os.environ.items() if name != "TMUX"}
-        command = ("tmux", "-S", self.socket, "attach-session", "-t", self.pane)
+        command = ("tmux", "-S", self.socket, "attach-session", "-t", self.pane, ";", "display-message", _WAY_BACK)
         if code := subprocess.run(command, env=environment, check=False).returncode:
             raise InspectError(f"tmux could not attach to pane {self.pane}, and exited with {code}.")
 

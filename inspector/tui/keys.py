@@ -32,6 +32,11 @@ KEYS = {
         ),
         Key("f", "Follow what is running, and its newest step", (("f", "follow"),), ("Follow the newest step",)),
     ),
+    "Act": (
+        Key("A", "Go to the agent's tmux pane", (("A", "attach"),), ("Go to the agent's pane",)),
+        Key("R", "Resume a dead run, after a question", (("R", "resume"),), ("Resume the run",)),
+        Key("D", "Dismiss a row until it changes", (("D,delete", "dismiss_row"),), ("Dismiss this row",)),
+    ),
     "Look": (
         Key("c", "All conversations, each with its reason", (("c", "conversations"),), ("List all conversations",)),
         Key(
@@ -102,11 +107,6 @@ KEYS = {
             (("full_stop", "housekeeping"),),
             ("Show housekeeping children",),
         ),
-    ),
-    "Act": (
-        Key("A", "Go to the agent's tmux pane", (("A", "attach"),), ("Go to the agent's pane",)),
-        Key("R", "Resume a dead run, after a question", (("R", "resume"),), ("Resume the run",)),
-        Key("D", "Dismiss a row until it changes", (("D,delete", "dismiss_row"),), ("Dismiss this row",)),
     ),
     "Take away": (
         Key("y", "Copy the selected error, text or path", (("y", "copy"),), ("Copy the selection",)),

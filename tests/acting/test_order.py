@@ -48,7 +48,7 @@ def test_dismissing_reaches_zero_until_a_row_changes(mixed):
         assert ("Works" in operator.text, "Fine" in operator.text, "3 need you" in operator.text) == (True, False, True)
         await operator.presses("a", "g", "D")
         assert "2 need you" in operator.text
-        await operator.presses("g", "j", "j", "D", "D")
+        await operator.presses("D", "D")
         assert "need you" not in operator.text and "needs you" not in operator.text
         claude.write_session(mixed, claude.prompt("Cut", sessionId="Cut", at=time.time() - claude.THEN), name="Cut")
         await operator.sees("1 needs you")

@@ -24,6 +24,7 @@ def test_from_outside_it_attaches_to_the_first_of_the_living(tmux, root, program
     tmux.agent(root, "Worker", "busy", claude.calling())
     pane = tmux.agent(root, "Asker", "waiting", waitingFor="input needed", session=True)
     with program.terminal("attach") as terminal:
+        terminal.wait_for("To come back, detach: C-b d")
         terminal.wait_for("I am Asker")
         assert tmux.shown_pane == pane
         tmux("detach-client", "-s", pane)

@@ -24,7 +24,7 @@ def run(history: History, options: Namespace, out: Output) -> int:
     out.end_progress()
     reader = LiveReader(history, selection, options.price_list, poll=options.poll, redact=not options.no_redact)
     reader.prime()
-    where = " ".join(options.paths) or "all runs here"
+    where = " ".join(options.paths) or "all runs on this machine"
     return show(reader, "demo" if options.demo else f"runs of {where}" if history.filter.homes else where, options, out)
 
 

@@ -22,13 +22,14 @@ class ActingKeys(BrowserState):
     def action_dismiss_row(self) -> None:
         row = self._chosen
         if row and row.needs_attention:
-            following = self.panes.conversations.listed[self.panes.conversations.cursor + 1 :]
+            below = self.panes.conversations.listed[self.panes.conversations.cursor + 1 :]
+            following = [each for each in below if each.needs_you] or below
             self.dismissals.dismiss(row)
             self.snapshot = self.dismissals.applied_to(self.received)
             self.post_message(self.Dismissed())
             if following and self.view.pane == "conversations":
                 self._go(following[0].key, None)
-            self._show_status("Dismissed until it changes.")
+            self._show_status("Dismissed, while this screen is open.")
         else:
             self._show_status("It needs no attention.")
 

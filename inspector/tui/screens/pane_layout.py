@@ -144,7 +144,8 @@ class PaneLayout:
         elif has_list and not alone and view.pane == "steps":
             contexts = ("list", *contexts)
         if shown and not (view.page or view.list_only or selection.query):
-            contexts = (*_what_can_be_done(shown), *contexts)
+            current = self.conversations.current if view.pane == "conversations" else None
+            contexts = (*_what_can_be_done(shown), *(["in_need"] if current and current.needs_you else ()), *contexts)
         contexts = ("prompt",) if view.prompting else ("question",) if view.question else (*contexts, "always")
         if view.question or self._question.display:
             self._question.display = bool(view.question)

@@ -8,7 +8,7 @@ from inspector.tui.widgets.styling import clipped
 
 # Each hint is a key and the words for it.
 _HINTS = {
-    "conversations": "Enter open, D dismiss, a attention, F filter, S sort, e errors, s summary, / search",
+    "conversations": "Enter open, a attention, F filter, S sort, e errors, s summary, / search",
     "hosts": "Enter open on its host, a attention, F filter, S sort",
     "steps": "n next problem, t transcript, T timeline, C changes, / search, e errors, x filter, p prompt, f follow",
     "detail": "Esc back, m maximise, y copy, / search, t transcript",
@@ -22,6 +22,7 @@ _HINTS = {
     "list": "Esc all runs",
     "search": "n next, N previous, Esc list the matches",
     "pane": "A go to its pane",
+    "in_need": "D dismiss",
     "dead": "R resume",
     "question": "y resume, n do not",
     "prompt": "Enter done, Esc cancel",
