@@ -8,19 +8,34 @@ from importlib import import_module
 
 from inspector.version import __version__
 
-_MODULES = ("schema.steps", "schema.findings", "schema.row", "model.vocabulary", "model.cost", "model.problem", "api")
+_MODULES = (
+    *("schema.steps", "schema.findings", "schema.row", "schema.totals", "schema.comparison"),
+    *("model.vocabulary", "model.cost", "model.problem", "api"),
+)
 TYPE_CHECKING = False  # Importing `typing` takes 5 ms, during which Ctrl-C would print a traceback.
 if TYPE_CHECKING:
-    from inspector.api import changes, classify, open_default_places, open_path, search, timeline
+    from inspector.api import (
+        changes,
+        classify,
+        compare,
+        error_groups,
+        open_default_places,
+        open_path,
+        search,
+        summary,
+        timeline,
+    )
     from inspector.model.cost import Basis, Cost
     from inspector.model.facts import Evidence
     from inspector.model.problem import InspectError
     from inspector.model.vocabulary import Cause, Ending, Framing, State, StopReason, Verdict
     from inspector.model.warning import WarningKind
     from inspector.schema.amounts import Limit, Tokens
-    from inspector.schema.findings import Change, Interval, Match
+    from inspector.schema.comparison import Comparison
+    from inspector.schema.findings import Change, ErrorGroup, Interval, Match
     from inspector.schema.row import Context, Judgement, Question, Row, RunWarning
     from inspector.schema.steps import Conversation, Reading, Step, Tail, ToolCall
+    from inspector.schema.totals import Totals
 else:
 
     def __getattr__(name: str) -> object:
@@ -38,10 +53,12 @@ __all__ = [
     "Basis",
     "Cause",
     "Change",
+    "Comparison",
     "Context",
     "Conversation",
     "Cost",
     "Ending",
+    "ErrorGroup",
     "Evidence",
     "Framing",
     "InspectError",
@@ -59,13 +76,17 @@ __all__ = [
     "Tail",
     "Tokens",
     "ToolCall",
+    "Totals",
     "Verdict",
     "WarningKind",
     "__version__",
     "changes",
     "classify",
+    "compare",
+    "error_groups",
     "open_default_places",
     "open_path",
     "search",
+    "summary",
     "timeline",
 ]

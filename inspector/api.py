@@ -5,27 +5,34 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
-from inspector.discovery.opening import open_defaults, open_paths
+from inspector.discovery.opening import open_defaults, open_for_names, open_paths
 from inspector.discovery.plugins import plugin_warnings
 from inspector.formats.litany.decoder import ResponseDecoder
 from inspector.model.problem import InspectError
 from inspector.model.step import Step
 from inspector.present.step_table import public_step
 from inspector.pricing.price_list import PriceList
+from inspector.queries import comparison, recurring
 from inspector.queries.changes import changes_of, public_change
+from inspector.queries.counting.summary import summary_of
+from inspector.queries.counting.totals import totals_of
+from inspector.queries.errors import error_report
 from inspector.queries.families import children_by_parent
+from inspector.queries.filter import Filter, Period
 from inspector.queries.history import History
+from inspector.queries.moments import parse_moment
 from inspector.queries.pattern import Pattern
 from inspector.queries.search import search_all
 from inspector.queries.steps import conversations_of, intervals_of
-from inspector.queries.totals import totals_of
 from inspector.reading.inspection import Inspection, recognition_for
 from inspector.rules.classifier import Classifier
 from inspector.rules.cost import no_prices
 from inspector.rules.timeline import timeline_of
 from inspector.rules.verdict import STALLED_AFTER
-from inspector.schema.findings import Change, Interval, Match
+from inspector.schema.comparison import Comparison
+from inspector.schema.findings import Change, ErrorGroup, Interval, Match
 from inspector.schema.steps import Reading, Tail
+from inspector.schema.totals import Totals
 from inspector.system.encoding import as_utf8
 from inspector.system.growing import CHUNK
 from inspector.system.probe import Probe
@@ -62,14 +69,12 @@ def open_default_places(
     *, stalled_after: float = STALLED_AFTER, strict: bool = False, prices: Path | None = None, content: bool = True
 ) -> Reading:
     """Read the current folder and every harness's default place, as the command does when it is given no path."""
-    recognition = recognition_for(use_cache=True)
-    with closing(recognition.cache):
-        inspection = Inspection(open_defaults(recognition, (), os.environ), recognition)
-        return reading_of(History(inspection, stalled_after=stalled_after), strict, prices, content)
+    with closing((history := _default_history(stalled_after)).inspection.cache):
+        return reading_of(history, strict, prices, content)
 
 
 def reading_of(history: History, strict: bool = False, prices: Path | None = None, content: bool = True) -> Reading:
-    history.use_prices(PriceList(history.inspection.cache, os.fspath(prices) if prices else None))
+    history.use_prices(_price_list(history, prices))
     conversations = tuple(conversations_of(history, history.open(), with_content=content))
     chosen = history.read()
     return Reading(
@@ -108,6 +113,54 @@ def search(
             yield from search_all(history, wanted)
 
     return matches()
+
+
+def summary(
+    *paths: Path,
+    by: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    trend: bool = False,
+    prices: Path | None = None,
+) -> Totals:
+    """Return what `summary --json` prints. The words are the command's, and so are the places if no path is given."""
+    with _losing_nothing(_period_of(paths, since, until)) as history:
+        if trend:
+            history.filter = history.filter._replace(period=history.filter.period.for_a_trend(history.now))
+        history.use_prices(_price_list(history, prices))
+        return summary_of(history, history.read(), history.filter, by, trend=trend)
+
+
+def error_groups(*paths: Path, since: str | None = None, until: str | None = None) -> tuple[ErrorGroup, ...]:
+    """Return the errors and failed tools that recur, the commonest first. With no path, the default places are read."""
+    with _losing_nothing(_period_of(paths, since, until)) as history:
+        return recurring.error_groups(error_report(history.read(), history.filter, with_tools=True))
+
+
+def compare(a: Path, b: Path, *, prices: Path | None = None) -> Comparison:
+    """Set two runs side by side. Each is a path, or the id of a conversation in the default places."""
+    operands, recognition = (os.fspath(a), os.fspath(b)), recognition_for(use_cache=True)
+    inspection = Inspection(open_for_names(operands, recognition, (), os.environ), recognition)
+    with _losing_nothing(History(inspection)) as history:
+        history.use_prices(_price_list(history, prices))
+        return comparison.compare(history, operands)
+
+
+def _price_list(history: History, prices: Path | None) -> PriceList:
+    return PriceList(history.inspection.cache, os.fspath(prices) if prices else None)
+
+
+def _period_of(paths: Sequence[Path], since: str | None, until: str | None) -> History:
+    history = _history(paths, None) if paths else _default_history()
+    words = {"since": since, "until": until}
+    bounds = {name: parse_moment(word, at_end=name == "until")(history.now) for name, word in words.items() if word}
+    history.filter = Filter(period=Period(**bounds))
+    return history
+
+
+def _default_history(stalled_after: float = STALLED_AFTER) -> History:
+    recognition = recognition_for(use_cache=True)
+    return History(Inspection(open_defaults(recognition, (), os.environ), recognition), stalled_after=stalled_after)
 
 
 def _history(paths: Sequence[Path], conversation: str | None, stalled_after: float = STALLED_AFTER) -> History:

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.history import past
 from tests.support import claude
 from tests.support.litany import START, answer, asking, failure, say, unfinished
 
@@ -119,3 +120,12 @@ def test_a_session(looks_right, tmp_path, page, key):
         ),
     )
     assert looks_right(key, path=claude.write_session(tmp_path / "claude", *rows), size=(100, 24))
+
+
+@pytest.mark.parametrize(
+    ("keys", "size"), [("Hj", (80, 24)), ("HwW", (140, 40)), ("MjM", (80, 24))], ids=["small", "large", "compared"]
+)
+def test_the_history(looks_right, tmp_path, keys, size):
+    for day in (0.01, 3, 9):
+        past.session(tmp_path, f"search{day}", day, "search", tools=["ls", ("make", f"Error: port {day} is in use")])
+    assert looks_right(*keys, path=past.two_weeks(tmp_path), size=size, on_list=True)

@@ -14,7 +14,7 @@ import inspector
 from inspector.cli import command_table
 from inspector.model.vocabulary import EXIT_BUG, EXIT_CODES, EXIT_GATE, EXIT_USAGE
 from inspector.tui.keys import ALL_KEYS
-from tests.support import recordings
+from tests.support import claude, recordings
 from tests.support.litany import answer, failure
 from tests.support.program import COMMAND
 
@@ -32,6 +32,7 @@ _AS_RECORDED = (
     "framing",
     "verdicts",
     "counts_by_source",
+    "tool_counts",
 )
 
 
@@ -94,6 +95,9 @@ def test_the_manual_has_every_json_key_and_no_other(run, program, workspace):
     commands += [("changes", *paths, "--commands"), ("errors", *paths, "--tools")]
     commands += [("show", *paths, "--transcript"), ("show", workspace, "--step", "1"), ("search", "e", workspace)]
     commands += [("summary", *paths, "--by", "day"), ("steps", workspace, "--jsonl"), ("follow", workspace, "--all")]
+    commands += [("summary", *paths, "--by", "block", "--trend", "--since", "2026-01"), ("errors", *paths, "--group")]
+    claude.write_session(program.home / ".claude", claude.prompt(), claude.reply())
+    commands += [("compare", *paths[4:6]), ("summary",), ("keep", capture)]
     commands += [
         ("formats", cases),
         ("formats",),

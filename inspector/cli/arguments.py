@@ -12,6 +12,7 @@ from inspector.model.problem import InspectError
 from inspector.model.vocabulary import Cause, Verdict
 from inspector.present.log_guard import LogGuard
 from inspector.present.text import safe
+from inspector.queries.counting.groupings import keys_in
 from inspector.queries.filter import Filter, Period
 from inspector.rules.verdict import STALLED_AFTER
 from inspector.version import __version__
@@ -60,7 +61,12 @@ def parse(argv: list[str], now: Callable[[], float]) -> argparse.Namespace:
         options.paths.remove(name)
     options.paths += argv[cut + 1 :]
     bounds = {bound: moment(now()) for bound in Period._fields if (moment := getattr(options, bound, None))}
-    options.filter = _filter_of(options, Period(**bounds))
+    period = Period(**bounds)
+    if name == "summary":
+        options.by = options.by and ",".join(options.by)
+        keys_in(options.by)
+        period = period.for_a_trend(now()) if options.trend else period
+    options.filter = _filter_of(options, period)
     options.wants_reports = name == "check" and (options.junit is not None or options.github)
     only_verdicts = name == "check" and options.max_cost is None and not (options.wants_reports or options.json)
     shows_no_cost = only_verdicts or (name == "follow" and not options.json)
@@ -69,10 +75,16 @@ def parse(argv: list[str], now: Callable[[], float]) -> argparse.Namespace:
         options.verdicts = True
     if name == "steps" and options.content and not (options.json or options.jsonl):
         parser.error("--content goes with --json or --jsonl")
-    if name == "steps" and options.csv and (options.json or options.jsonl):
+    if options.csv and (options.json or options.jsonl):
         parser.error("give only one of --csv, --json and --jsonl")
     if name == "search":
         options.pattern = options.paths.pop(0) if options.paths else parser.error("give a PATTERN to search for")
+    if name == "compare" and (len(options.conversation or options.paths) != 2 or "-" in options.paths):
+        parser.error("give two runs, each a path or an id, or else -c twice")
+    if name == "keep" and "-" in options.paths:
+        parser.error("standard input is no file to keep")
+    if name == "errors" and options.limit and not options.group:
+        parser.error("--limit goes with --group")
     if name == "cache" and options.paths:
         parser.error("it takes no PATH")
     if options.demo and options.paths:
@@ -134,6 +146,8 @@ def parser_of(name: str | None) -> argparse.ArgumentParser:
             f"%(prog)s {'PATTERN ' if name == 'search' else ''}[PATH ...] [options]",
         )
         parser.description = f"{command.verb} {command.prints}.\n\n{_PATHS}"
+        if name == "compare":
+            parser.usage = "%(prog)s A B [options]\n       %(prog)s [PATH ...] -c A -c B [options]"
         if name == "cache":
             parser.usage, parser.description = "%(prog)s [options]", f"Prints {command.prints}."
         parser.epilog = "examples:" + "".join(f"\n  {parser.prog} {each}" for each in command.examples.split("; "))

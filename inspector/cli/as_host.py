@@ -4,8 +4,8 @@ import sys
 from argparse import Namespace
 
 from inspector.cli.output import Output
+from inspector.queries.counting.portions import identities_of
 from inspector.queries.history import History
-from inspector.queries.portions import identities_of
 from inspector.remote.overlap import packed, unpacked
 
 

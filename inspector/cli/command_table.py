@@ -9,12 +9,12 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-from inspector.cli.option_values import count_of, moment_of, seconds_of, some_of, usd_of
+from inspector.cli.option_values import SomeOf, count_of, moment_of, seconds_of, some_of, usd_of
 from inspector.discovery.plugins import all_formats
 from inspector.model.vocabulary import Cause, Verdict
 from inspector.model.warning import WarningKind
 from inspector.present.conversation_table import COLUMNS
-from inspector.queries.totals import GROUPINGS
+from inspector.queries.counting.groupings import GROUPINGS
 
 
 class _PrintCompletion(argparse.Action):
@@ -43,9 +43,16 @@ COMMANDS = {
     "list": Command("listing:run", "one row a conversation, those that need you first", "--since 12h; ws --json"),
     "steps": Command("steps:run", "the steps table: attempts, framing, ending, error", "ws -c Fix; ws --jsonl"),
     "check": Command("check:run", "the verdicts, with an exit code", "ws; ws --wait --timeout 10m --fail-fast"),
-    "errors": Command("errors:run", "every error in the tree, recovered ones too", "ws; ws --tools"),
+    "errors": Command("errors:run", "every error in the tree, recovered ones too", "ws --tools; --group --since week"),
     "show": Command("show:run", "a post-mortem in Markdown, for a bug report", "ws -c Fix; ws -c Fix --step 3"),
-    "summary": Command("summary:run", "totals: verdicts, retries, errors, tokens, cost, time", "--since 3d --by model"),
+    "summary": Command(
+        "summary:run",
+        "totals: verdicts, retries, errors, tokens, cost, time",
+        "--by project,model; --since week --trend",
+    ),
+    "compare": Command(
+        "compare:run", "two runs side by side, and where they part", "2e01550d 9c41d7aa; a.jsonl b.jsonl"
+    ),
     "changes": Command("changes:run", "the files that the tools wrote, and the diffs", "ws; ws -c Fix --patch"),
     "search": Command(
         "search:run", "the lines that match a pattern, in any conversation", "ECONNRESET; --regex 'fail(ed|ure)' ws"
@@ -58,20 +65,23 @@ COMMANDS = {
     "attach": Command("attach:run", "the tmux pane of a live agent", "-c Fix; .", "Goes to"),
     "status": Command("status:run", "one line for a bar: who needs you, and today's cost", "--json; --claude-code"),
     "mcp": Command("mcp:run", "these answers, to an agent, on standard input and output", "~/jobs; .", "Serves"),
+    "keep": Command(
+        "keep:run", "packed copies of runs, which outlast a harness's clean-up", "--source claude", "Makes"
+    ),
     "cache": Command("cache:run", "where the cache is, and its size", "--json; --clear"),
 }
-_READ_RUNS = "screen list steps check errors show summary changes search export follow attach"
+_READ_RUNS = "screen list steps check errors show summary changes search export follow attach keep"
 _LOOK_FOR_RUNS = f"{_READ_RUNS} formats"
-_ALL_THAT_READ = f"{_LOOK_FOR_RUNS} status mcp"
+_ALL_THAT_READ = f"{_LOOK_FOR_RUNS} status mcp compare"
 _SOURCES = [each.name for each in all_formats()]
-_ON_HOSTS = "screen list steps check errors summary search"
+_ON_HOSTS = "screen list steps check errors summary search compare"
 _REPEATED = {"action": "append"}
-PRICED = "screen list steps check show summary follow export status mcp"
+PRICED = "screen list steps check show summary follow export status mcp compare"
 OPTIONS = (
-    Option("--demo", _LOOK_FOR_RUNS, "inspect a scripted run in a temporary folder"),
+    Option("--demo", f"{_LOOK_FOR_RUNS.replace(' keep', '')} compare", "inspect a scripted run in a temporary folder"),
     Option(
         "-c --conversation",
-        _LOOK_FOR_RUNS,
+        f"{_LOOK_FOR_RUNS} compare",
         "only this one and its descendants; a prefix will do",
         "ID_OR_NAME",
         _REPEATED,
@@ -89,14 +99,18 @@ OPTIONS = (
     Option("--verdict", _READ_RUNS, f"only {', '.join(Verdict)}", "WORD", some_of(Verdict)),
     Option("--cause", _READ_RUNS, "only these causes, such as auth,rate_limit", "WORD", some_of(Cause)),
     Option(
-        "--since", _READ_RUNS, "only what was active since: 2h, yesterday, 18:00, a date", "WHEN", {"type": moment_of}
+        "--since",
+        _READ_RUNS,
+        "only what was active since: 2h, yesterday, 18:00, monday, week, month, 2026-12 or a date",
+        "WHEN",
+        {"type": moment_of},
     ),
     Option(
         "--until",
         _READ_RUNS,
-        "and before; a day counts to its end",
+        "and before; a day, week or month counts to its end",
         "WHEN",
-        {"type": partial(moment_of, end_of_day=True)},
+        {"type": partial(moment_of, at_end=True)},
     ),
     Option("--prices", PRICED, "a JSON file that adds or overrides models' prices", "FILE"),
     Option("--on", _ON_HOSTS, "read there, through your ssh, and not here; repeat it for more", "HOST", _REPEATED),
@@ -142,6 +156,10 @@ OPTIONS = (
     Option("--timeout", "follow", "give up after this long, with exit code 7", "S", {"type": seconds_of}),
     Option("--allow-unpriced", "check", "with --max-cost: let calls that have no price pass"),
     Option("--tools", "errors", "also list the tool calls that failed"),
+    Option("--group", "errors", "fold errors and failed tools that recur, the commonest first"),
+    Option(
+        "--limit", "errors", "with --group: only the first N (default: 10, or all in JSON)", "N", {"type": count_of}
+    ),
     Option("--jsonl", "steps", "print one flat JSON row a step"),
     Option("--csv", "steps", "print the same rows as CSV, for a spreadsheet"),
     Option("--junit", "check", "also write a JUnit report, with a test case a conversation", "FILE"),
@@ -163,7 +181,15 @@ OPTIONS = (
     Option("--regex", "search", "the pattern is a Python regular expression"),
     Option("-i --ignore-case", "search", "ignore case even if the pattern has a capital"),
     Option("-l --files-with-matches", "search", "print only each conversation's id, path and name"),
-    Option("--by", "summary", f"group the totals by {', '.join(GROUPINGS)}", "WHAT", {"choices": tuple(GROUPINGS)}),
+    Option(
+        "--by",
+        "summary",
+        f"group the totals by one or two of {', '.join(GROUPINGS)}",
+        "WHAT",
+        {"type": SomeOf(GROUPINGS)},
+    ),
+    Option("--trend", "summary", "set the period (default: 7d) beside the one before, and say what moved the bill"),
+    Option("--csv", "summary", "print a row of CSV for each group"),
     Option("--all", "follow", "replay from the first step, not the newest"),
     Option("--forever", "follow", "keep watching when nothing runs"),
     Option("--verdicts", "follow", "print only a line for each change of verdict"),

@@ -89,7 +89,7 @@ def _run_command(options: Namespace, out: Output, stack: ExitStack) -> int:
         paths = [stack.enter_context(_in_module("demo.launch:demo_workspace")())]
     recognition = recognition_for(out.clock, use_cache=not (options.no_cache or options.demo or "-" in options.paths))
     stack.callback(recognition.cache.close)
-    if options.name in ("formats", "status", "mcp"):  # These open the paths in their own ways.
+    if options.name in ("formats", "status", "mcp", "compare"):  # These open the paths in their own ways.
         return int(_in_module(f"cli.commands.{command.function}")(paths, recognition, options, out))
     return _run_on_history(command, paths, recognition, options, out, stack)
 
@@ -116,7 +116,7 @@ def _run_on_history(
         out.aliases = {spool.path: "-", os.path.dirname(spool.path): "-"}
         while not waits and not spool.ended.wait(1):  # A signal that reaches the copying thread ends no wait.
             pass
-    options.may_be_empty = command is SCREEN or options.forever
+    options.may_be_empty = command is SCREEN or options.forever or (options.name == "keep" and not paths)
     options.price_list = PriceList(recognition.cache, options.prices)
     if spool:
         _input_ended(spool, recognition)

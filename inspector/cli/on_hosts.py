@@ -3,15 +3,16 @@
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 
-from inspector.cli.commands import check, errors, listing, search, steps, summary
+from inspector.cli.commands import check, compare, errors, listing, search, steps, summary
 from inspector.cli.output import Output
 from inspector.model.problem import Problem
 from inspector.model.vocabulary import EXIT_CODES, EXIT_USAGE, Verdict
 from inspector.present import labels
-from inspector.queries.bill import add_bills
 from inspector.queries.check import Gates
+from inspector.queries.counting.bill import add_bills
 from inspector.queries.order import as_it_is
 from inspector.remote.fleet import NOT_WAITED_FOR, Fleet, Reply, from_host
 from inspector.remote.question import ask_host, hosts_of
@@ -19,6 +20,7 @@ from inspector.remote.rows import with_unique_short_ids
 from inspector.remote.totals import totals_over
 from inspector.rules.cost import add_costs
 from inspector.rules.exit_code import exit_code
+from inspector.schema.comparison import Comparison
 from inspector.schema.findings import Errors, Matches
 from inspector.schema.listing import Check, Listing
 from inspector.schema.steps import StepsDocument
@@ -29,7 +31,7 @@ _RUNNING = EXIT_CODES[Verdict.RUNNING]
 
 def run(command: str, options: Namespace, out: Output) -> int:
     hosts = hosts_of(options)
-    options.name_calls = len(hosts) > 1 and command not in ("list", "search")
+    options.name_calls = len(hosts) > 1 and command not in ("list", "search", "compare")
     fleet = Fleet(hosts, partial(ask_host, options), out.warn, fail_fast=options.wait and options.fail_fast)
     out.more_keys = lambda: {"hosts": [{"host": host.name, "problem": why} for host, why in fleet.problems.items()]}
     code = _COMMANDS[command](fleet, options, out) or 0
@@ -58,7 +60,7 @@ def _errors(fleet: Fleet, options: Namespace, out: Output) -> None:
         merged = Errors(
             errors=tuple(each for host, own in replies for each in from_host(host, own.errors)),
             failed_tools=sum(own.failed_tools for _, own in replies),
-            tools=tools if options.tools else None,
+            tools=tools if options.tools or options.group else None,
         )
         errors.print_errors(merged, options, out)
 
@@ -66,6 +68,13 @@ def _errors(fleet: Fleet, options: Namespace, out: Output) -> None:
 def _summary(fleet: Fleet, options: Namespace, out: Output) -> None:
     if (replies := fleet.ask("summary", Totals)) or options.json:
         summary.print_summary(totals_over(dict(replies), options.by), options, out)
+
+
+def _compare(fleet: Fleet, options: Namespace, out: Output) -> None:
+    """Both runs are on one host, and the first that has them answers."""
+    for host, own in fleet.in_order(fleet.replies("compare", Comparison))[:1]:
+        a, b = from_host(host, (own.a, own.b))
+        compare.print_comparison(replace(own, a=a, b=b), options, out)
 
 
 def _search(fleet: Fleet, options: Namespace, out: Output) -> int:
@@ -119,4 +128,12 @@ def _are_over(fleet: Fleet, gates: Gates, replies: list[Reply[Check]]) -> bool:
     return gates.is_over_the_cap(add_bills(own.bill for _, own in fleet.counted_once("check", Check, replies)))
 
 
-_COMMANDS = {"list": _list, "steps": _steps, "check": _check, "errors": _errors, "summary": _summary, "search": _search}
+_COMMANDS = {
+    "list": _list,
+    "steps": _steps,
+    "check": _check,
+    "errors": _errors,
+    "summary": _summary,
+    "search": _search,
+    "compare": _compare,
+}

@@ -57,7 +57,8 @@ def _open(
             for each in opening.default_places(options.source, os.environ)
         )
     elif not (places or piped):
-        places = opening.open_defaults(recognition, options.source, os.environ)
+        opener = opening.open_harnesses_places if options.name == "keep" else opening.open_defaults
+        places = opener(recognition, options.source, os.environ)
         if not (may_fill or ids or any(map(opening.holds_anything, places))):
             raise opening.nothing_found(places)
     inspection = Inspection([*places, *piped], recognition, probe)

@@ -4,11 +4,10 @@ import argparse
 import math
 import re
 from collections.abc import Callable, Iterable
-from datetime import UTC, datetime, time, timedelta
 from typing import Any
 
-_DAYS = ("today", "yesterday")
-_UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+from inspector.model.problem import InspectError
+from inspector.queries.moments import SECONDS_IN, parse_moment
 
 
 class Once(argparse.Action):
@@ -40,31 +39,14 @@ def seconds_of(text: str) -> float:
     match = re.fullmatch(r"([0-9]*\.?[0-9]+)([smhdw]?)", text)
     if not match or not math.isfinite(float(match[1])):
         raise argparse.ArgumentTypeError(f"'{text}' is not a length of time. Try 90, 30s, 10m or 2h")
-    return float(match[1]) * _UNITS[match[2]]
+    return float(match[1]) * SECONDS_IN[match[2]]
 
 
-def moment_of(text: str, *, end_of_day: bool = False) -> Callable[[float], float]:
-    """Parse an age, a local date or a time of day into a function from the present to the moment that it means."""
-    if re.fullmatch(r"[0-9.]+[smhdw]", text):
-        age = seconds_of(text)
-        return lambda now: now - age
-    extra_days = 1 if end_of_day else 0
+def moment_of(text: str, *, at_end: bool = False) -> Callable[[float], float]:
     try:
-        if text.lower() in _DAYS:
-            return lambda now: _on_day(now, extra_days - _DAYS.index(text.lower()), time())
-        if re.fullmatch(r"[0-9]{1,2}:[0-9:]+", text):
-            of_day = time.fromisoformat(text if text[2] == ":" else f"0{text}")
-            return lambda now: _on_day(now, 0 if _on_day(now, 0, of_day) <= now else -1, of_day)
-        moment = (datetime.fromisoformat(text) + timedelta(extra_days if len(text) <= 10 else 0)).timestamp()
-    except (ValueError, OverflowError):
-        examples = "2h, 3d, yesterday, 18:00 or 2026-12-24"
-        raise argparse.ArgumentTypeError(f"'{text}' is not an age, a date or a time. Try {examples}") from None
-    return lambda now: moment
-
-
-def _on_day(now: float, days_ahead: int, of_day: time) -> float:
-    today = datetime.fromtimestamp(now, UTC).astimezone().date()
-    return datetime.combine(today + timedelta(days_ahead), of_day).timestamp()
+        return parse_moment(text, at_end=at_end)
+    except InspectError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def some_of(known: Iterable[str]) -> dict[str, Any]:

@@ -7,12 +7,13 @@ import signal
 import sys
 from functools import partial
 
-from inspector.demo import script
+from inspector.demo import past, script
 from inspector.demo.writer import Agent
 
 
-def main(workspace: str) -> None:
-    os.makedirs(f"{workspace}/repo.git")
+def main(folder: str) -> None:
+    workspace = f"{folder}/shop"
+    past.earlier_weeks(folder)
     script.earlier_runs(partial(Agent, workspace))
     streaming, is_streaming = os.pipe()
     drivers = []
@@ -35,9 +36,7 @@ def main(workspace: str) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(pid, signal.SIGKILL)
         os.waitpid(pid, 0)
-    shutil.rmtree(workspace, ignore_errors=True)
-    with contextlib.suppress(OSError):
-        os.rmdir(os.path.dirname(workspace))
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 if __name__ == "__main__":

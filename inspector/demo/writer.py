@@ -11,9 +11,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-_MODEL = "claude-sonnet-4-6"
-"""No model is called. This one is named so that the steps have a list price."""
 _SECONDS_A_WORD = 0.07
+
+
+class Model(NamedTuple):
+    """No model is called. One is named so that the steps have a list price."""
+
+    name: str = "claude-sonnet-4-6"
+    context: int = 4200
+    """The tokens of the first prompt."""
+    caches: bool = True
 
 
 class ToolUse(NamedTuple):
@@ -33,6 +40,9 @@ class Fault(NamedTuple):
     after_saying: str = ""
 
 
+_USUAL_MODEL = Model()
+
+
 class Agent:
     """Plays one agent. With `ago`, its run is written without pauses and dated that many seconds back."""
 
@@ -44,6 +54,7 @@ class Agent:
         *,
         parent: "Agent | None" = None,
         ago: float = 0,
+        model: Model = _USUAL_MODEL,
         on_first_call: Callable[[], object] = lambda: None,
     ) -> None:
         self._root, self._name = Path(workspace), name
@@ -52,10 +63,11 @@ class Agent:
         birth = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime(self._now()))}-{zlib.crc32(name.encode()):08x}"
         self.id: str = f"{parent.id}-{birth}" if parent else birth
         self._steps = self._entries = 0
-        self._context = 4200
+        self._model, self._context = model, model.context
         self._history: list[dict[str, Any]] = []
         inbox = self._root / "inbox" / self.id
         inbox.mkdir(parents=True)
+        (self._root / "repo.git").mkdir(exist_ok=True)
         self._lock = os.open(inbox, os.O_RDONLY)
         fcntl.flock(self._lock, fcntl.LOCK_EX)
         self._write(f"agents/{self.id}/name", name + "\n")
@@ -74,7 +86,12 @@ class Agent:
         """Write one step. With no `reason` every attempt fails. If `killed`, the driver dies in the middle of it."""
         self._steps += 1
         step, started = f"steps/{self.id}/{self._steps:03}", self._stamp()
-        request = {"model": _MODEL, "max_tokens": 4096, "messages": self._history, "tools": [{"name": "bash"}]}
+        request = {
+            "model": self._model.name,
+            "max_tokens": 4096,
+            "messages": self._history,
+            "tools": [{"name": "bash"}],
+        }
         self._write(f"{step}/request.json", json.dumps(request, indent=2))
         self._write(f"{step}/stderr.log", "")
         blocks = [{"type": kind, "text": text} for kind, text in (("thinking", think), ("text", say)) if text]
@@ -97,7 +114,7 @@ class Agent:
         if reason == "length":
             return
         self._write(f"{step}/meta.json", json.dumps({"started_at": started, "ended_at": self._stamp()}, indent=2))
-        self._commit("assistant", f"{_MODEL}.json", [*blocks, *asked])
+        self._commit("assistant", f"{self._model.name}.json", [*blocks, *asked])
         for own, use in zip(ids, uses, strict=True):
             self._run(f"{step}/tools/{own}", own, use)
 
@@ -129,8 +146,8 @@ class Agent:
         self.pause(fault.wait)
 
     def _stream(self, blocks: list[dict[str, Any]], *, closes: bool) -> None:
-        self._event("message_start", v=1, model=_MODEL, role="assistant")
-        cached = self._context if self._steps > 1 else 0
+        self._event("message_start", v=1, model=self._model.name, role="assistant")
+        cached = self._context if self._steps > 1 and self._model.caches else 0
         self._context += 300 + 450 * (self._steps % 4)
         self._event("usage", input_tokens=self._context - cached, cache_read_tokens=cached, cache_write_tokens=0)
         if self._steps == 1:

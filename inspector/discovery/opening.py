@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Mapping, Sequence
 
+from inspector.discovery.kept import kept_folder
 from inspector.discovery.plugins import all_formats
 from inspector.discovery.recognition import Recognition
 from inspector.discovery.scanner import PathScanner
@@ -23,18 +24,45 @@ def open_paths(
 
 def default_places(sources: Collection[str], environment: Mapping[str, str]) -> list[str]:
     formats = (each for each in all_formats() if not sources or each.name in sources)
-    return list(dict.fromkeys(home for each in formats for home in each.default_places(environment)))
+    places = (home for each in formats for home in each.default_places(environment))
+    return list(dict.fromkeys((*places, *filter(os.path.isdir, [kept_folder()]))))
+
+
+def open_harnesses_places(
+    recognition: Recognition, sources: Collection[str], environment: Mapping[str, str]
+) -> list[PathScanner]:
+    return [
+        PathScanner(home, recognition, sources)
+        for home in default_places(sources, environment)
+        if home != kept_folder()
+    ]
 
 
 def open_defaults(
     recognition: Recognition, sources: Collection[str], environment: Mapping[str, str]
 ) -> list[PathScanner]:
-    """Open the current folder, and then every harness's own place."""
+    """Open the current folder, then every harness's own place, and then the kept runs."""
     scanners = [PathScanner(home, recognition, sources) for home in default_places(sources, environment)]
     try:
         return [PathScanner(os.getcwd(), recognition, sources, depth=1), *scanners]
     except FileNotFoundError:  # The current folder was deleted.
         return scanners
+
+
+def open_for_names(
+    operands: Sequence[str],
+    recognition: Recognition,
+    sources: Collection[str],
+    environment: Mapping[str, str],
+    *,
+    are_paths: bool = False,
+) -> list[PathScanner]:
+    """Open the operands that are paths. If any is a conversation's name instead, open the default places too."""
+    paths = [each for each in operands if are_paths or "/" in each or os.path.lexists(each)]
+    places = open_paths(paths, recognition, sources, Probe())
+    return (
+        places if paths and len(paths) == len(operands) else places + open_defaults(recognition, sources, environment)
+    )
 
 
 def holds_anything(scanner: PathScanner) -> bool:

@@ -67,6 +67,7 @@ def guarded(own: Format, plugin: Plugin) -> Format:
         unreadable: Log | Place = Unreadable(start.path, plugin.as_a_cause)
         return plugin.guard("to open a file", lambda: _guarded_log(own.open(start), plugin), unreadable)()
 
+    held = own.held_sessions
     return own._replace(
         description=str(own.description),
         match=plugin.guard("to match a file", lambda start: Match(own.match(start)), Match.NO),
@@ -75,6 +76,8 @@ def guarded(own: Format, plugin: Plugin) -> Format:
         relatives=plugin.guard("to find a file's relatives", lambda path: checked_paths(own.relatives(path)), ()),
         open_folder=plugin.guard("to open a folder", own.open_folder, None),
         open_named=plugin.guard("to open a path", own.open_named, None),
+        held_sessions=held and plugin.guard("to name its sessions", lambda place: checked_paths(held(place)), ()),
+        retention=own.retention and plugin.guard("to say how long it keeps runs", own.retention, None),
     )
 
 

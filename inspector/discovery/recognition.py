@@ -60,6 +60,9 @@ class FileRecogniser:
     `reached_by` is its path by way of the links that the operator named, if there are any.
     """
 
+    kept_in = ""
+    """The folder of kept runs that it is in."""
+
     def __init__(self, path: str, recognition: Recognition, reached_by: str = "", *, is_named: bool = False) -> None:
         self.path, self._recognition, self._reached_by, self._is_named = path, recognition, reached_by, is_named
         found = self._first_seen = files.status(path)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from operator import attrgetter
 
 from inspector.discovery.empty_capture import EmptyCapture
+from inspector.discovery.kept import MARKER, kept_folder_above, version_problem
 from inspector.discovery.plugin_guard import PLUGIN_ERRORS
 from inspector.discovery.plugins import blame
 from inspector.discovery.recognition import Claim, FileRecogniser, Recognition
@@ -18,7 +19,7 @@ DEEP = 8
 _EXTENSIONS = (".jsonl", ".ndjson", ".json", ".sse", ".db", ".sqlite", ".log", ".out", ".txt")
 _SECRETS = ("auth.json", "credentials.json", "oauth_creds.json", "mcp-oauth-tokens.json")
 # An `inbox` is a litany lock, which must not be opened. What a tool printed is no run, whatever it looks like.
-_NEVER_ENTERED = ("inbox", "tool-results", "node_modules", "__pycache__", "site-packages")
+_NEVER_ENTERED = ("tool-results", "inbox", "node_modules", "__pycache__", "site-packages")
 _MOST_FOLDERS = 20_000
 _OTHER_NAME = f"its name ends in none of {' '.join(_EXTENSIONS)}"
 
@@ -35,32 +36,43 @@ class _Folder:
         self.folders: dict[str, _Folder] = {}
         self._recognition, self._formats, self._reached_by = recognition, recognition.formats, reached_by
         self._depth, self._above, self._is_stale = depth, above, False
+        self.kept_in: str = above.kept_in if above else kept_folder_above(path)
+        self.problem: str | None = None
 
     def refresh(self) -> None:
         if self.claim or not (self.listing.refresh() | self._is_stale):
             return
         path, names = self.listing.folder, self.listing.names
         self._is_stale = False
+        if MARKER in names:
+            self.kept_in, self.problem = path, version_problem(path)
         self.claim = next(
             (Claim(each.name, place) for each in self._formats if (place := each.open_folder(path, names))), None
         )
         if self._above:
             self._above._is_stale = True  # What a folder is can depend on what its subfolders hold.
         known_files, known_folders, self.files, self.folders = self.files, self.folders, {}, {}
-        if self.claim:
+        if self.claim or self.problem:
             return
-        visible = [name for name in sorted(names) if not name.startswith(".") and name not in _SECRETS + _NEVER_ENTERED]
-        lead = os.path.join(path, "")
+        visible = [name for name in sorted(names) if self._looks_into(name)]
+        lead, has_depth = os.path.join(path, ""), self._depth > 0 or self.kept_in
         for inside in (*(lead + name for name in visible), *self._hidden_places()):
             reached_by = self._reached_by and self._reached_by + inside.removeprefix(path)
             if inside.endswith(_EXTENSIONS) or unpacked_name(inside).lower().endswith(_EXTENSIONS):
                 if self._recognition.looks_at and not self._recognition.looks_at(inside):
                     continue
                 self.files[inside] = known_files.get(inside) or FileRecogniser(inside, self._recognition, reached_by)
-            elif inside in known_folders or (self._depth and os.path.isdir(inside) and not _leads_back(inside)):
+                self.files[inside].kept_in = self.kept_in
+            elif inside in known_folders or (has_depth and os.path.isdir(inside) and not _leads_back(inside)):
                 self.folders[inside] = known_folders.get(inside) or _Folder(
                     inside, self._recognition, self._depth - 1, reached_by, self
                 )
+
+    def _looks_into(self, name: str) -> bool:
+        """Kept runs lie under their originals' whole paths, whatever names those have."""
+        if self.kept_in:
+            return name not in (MARKER, _NEVER_ENTERED[0])
+        return not name.startswith(".") and name not in _SECRETS + _NEVER_ENTERED
 
     def passed_over(self) -> Iterator[tuple[str, str]]:
         """Yield each path here and below that was not taken for a run, with the reason."""
@@ -85,7 +97,7 @@ class _Folder:
     def _hidden_places(self) -> Iterator[str]:
         """Hidden folders are passed over, except the harnesses' own in what is somebody's home."""
         home = self.listing.folder
-        if any(name.startswith(".") for name in self.listing.names):
+        if not self.kept_in and any(name.startswith(".") for name in self.listing.names):
             places = (place for each in self._formats for place in each.default_places({"HOME": home}))
             yield from (place for place in places if place.startswith(f"{home}/.") and os.path.exists(place))
 
@@ -117,6 +129,7 @@ class PathScanner(Place):
         self._named = next(named, None)
         self._folder = _Folder(self.path, recognition, depth, self._reached_by)
         self._file = FileRecogniser(self.path, recognition, self._reached_by, is_named=True)
+        self._file.kept_in = self._folder.kept_in
         self._empty_capture = EmptyCapture(self.path)
         self._relatives: dict[str, FileRecogniser] = {}
         self._watched: list[str] = []
@@ -162,7 +175,9 @@ class PathScanner(Place):
     def _relative(self, path: str) -> FileRecogniser:
         beside = os.path.relpath(path, os.path.dirname(self.path))
         reached_by = self._reached_by and os.path.normpath(os.path.join(os.path.dirname(self._reached_by), beside))
-        return FileRecogniser(path, self._recognition, reached_by)
+        relative = FileRecogniser(path, self._recognition, reached_by)
+        relative.kept_in = self._file.kept_in
+        return relative
 
     def _walk(self) -> Iterator[_Folder]:
         if self._recognition.looks_at is None:
@@ -172,14 +187,15 @@ class PathScanner(Place):
             folder.refresh()
             yield folder
             folders += folder.folders.values()
-            self._is_too_large = len(folders) > _MOST_FOLDERS
+            self._is_too_large = len(folders) > _MOST_FOLDERS and not folder.kept_in
             if self._is_too_large:
                 break
 
     def _scan_folders(self, watched: list[str]) -> Iterator[Discovery]:
         found, stores = list[FileRecogniser](), []
         for folder in self._walk():
-            yield Problem(folder.listing.folder, folder.listing.problem) if folder.listing.problem else None
+            problem = folder.listing.problem or folder.problem
+            yield Problem(folder.listing.folder, problem) if problem else None
             if folder.claim:
                 stores.append((folder.claim, folder.listing.folder))
             else:
@@ -197,16 +213,18 @@ class PathScanner(Place):
             file.recognise()
             yield file.problem
             if file.claim:
-                yield from self._scan_claim(file.claim, file.path, watched)
+                yield from self._scan_claim(file.claim, file.path, watched, file.kept_in)
 
-    def _scan_claim(self, claim: Claim, path: str, watched: list[str]) -> Iterator[Discovery]:
+    def _scan_claim(self, claim: Claim, path: str, watched: list[str], kept_in: str = "") -> Iterator[Discovery]:
         self.recognised = True
         if self._sources and claim.source not in self._sources:
             return
         try:
             for found in claim.place.scan():
                 if isinstance(found, Feed):
-                    found.source = claim.source
+                    found.source, found.kept_in = claim.source, kept_in
+                    if kept_in and path.endswith("~.zst"):  # An earlier copy is no part of its successor's series.
+                        found.key = path
                 yield found
             watched += claim.place.folders()
         except PLUGIN_ERRORS as error:

@@ -80,6 +80,10 @@ class Feed:
     """The files, if they are JSON that holds each of its texts in one piece."""
     stored_texts: str | None = None
     """A folder of plain files that hold more of its texts."""
+    parts: Sequence[str] = ()
+    """The files that `keep` copies, besides those in `stored_texts`. A store that is no set of files has none."""
+    kept_in = ""
+    """The folder of kept runs that it is in. The scanner sets it."""
     pointed_at: int | None = None
     """The step that the operator's path named."""
     most_steps_apart = 0.0

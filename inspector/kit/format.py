@@ -67,6 +67,16 @@ class Log(NamedTuple):
     """For speed: the decoder is given each record as one of these, in place of a dict."""
 
 
+class Retention(NamedTuple):
+    """How long a harness keeps its runs."""
+
+    what: str
+    """Such as "Relay deletes its logs"."""
+    days: float
+    setting: str
+    """The setting that changes it, and where that is."""
+
+
 class Format(NamedTuple):
     name: str
     description: str
@@ -83,3 +93,5 @@ class Format(NamedTuple):
     """Opens a path that the operator named, and that makes sense only with its surroundings."""
     held_sessions: Callable[[str], Iterable[str]] | None = None
     """Given a place, names the sessions that processes may hold. Without it, `status` goes by their start times."""
+    retention: Callable[[str], Retention | None] | None = None
+    """Given a run's path, says whether the harness will delete it."""

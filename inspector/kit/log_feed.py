@@ -85,7 +85,10 @@ class LogFeed(Feed):
         self.path, self._outline, self._find_driver, self._open_log = path, outline, find_driver, open_log
         self.key = outline.series or path
         self.precedence = path.rpartition("/")[2]
-        self.files, self.shared_files = (path, *outline.side_files), outline.side_files
+        self.shared_files = outline.side_files
+        if path.endswith(".zst"):
+            self.shared_files += tuple(f"{each}.zst" for each in outline.side_files)
+        self.files, self.parts = (path, *self.shared_files), (*outline.side_files, *outline.earlier_files, path)
         self.whole_texts_in = (*outline.earlier_files, path) if outline.whole_texts else ()
         self.stored_texts = outline.stored_texts
 

@@ -7,6 +7,7 @@ from operator import is_
 
 from inspector.discovery.plugins import plugin_warnings
 from inspector.live.family_views import ChangesView, TimelineView
+from inspector.live.history_views import ComparisonView, HistoryView
 from inspector.live.monitor import Monitor
 from inspector.live.scheduler import Priority, Task
 from inspector.live.search_view import SearchView
@@ -14,11 +15,11 @@ from inspector.live.snapshot import Selection, Snapshot
 from inspector.live.views import StepView, Tab, TotalsView, TranscriptView
 from inspector.model.judged.assessment import Assessment
 from inspector.pricing.price_list import PriceList
+from inspector.queries.counting.totals import time_spent
 from inspector.queries.families import with_descendants
 from inspector.queries.filter import EVERYTHING
 from inspector.queries.history import History
 from inspector.queries.opened import Opened
-from inspector.queries.totals import time_spent
 from inspector.reading.tracked import Tracked
 from inspector.rules.attention import most_pressing
 from inspector.schema.row import Row
@@ -59,6 +60,8 @@ class LiveReader:
         self._timeline = TimelineView(history, self._scheduler, self._post_soon)
         self._changes = ChangesView(history, self._scheduler, self._post_soon)
         self._totals = TotalsView(history, self._scheduler, self._post_soon)
+        self._over_time = HistoryView(history, self._scheduler, self._post_soon)
+        self._comparison = ComparisonView(history, self._scheduler, self._post_soon)
         self._search = SearchView(history, self._scheduler, partial(self._post_soon, _BACKGROUND_FRAME))
 
     def prime(self) -> None:
@@ -165,7 +168,10 @@ class LiveReader:
             with_descendants(self._runs, (shown.key,)) if shown and (selection.timeline or selection.changes) else []
         )
         self._monitor.attend_to(history.owner(shown.key) if shown else None)
-        self._monitor.read_steps_of_only(history.by_feed(family if selection.changes else [shown] if shown else []))
+        compared = [self._by_key[key] for key in selection.compared if key in self._by_key]
+        looked_at = family if selection.changes else [shown] if shown else []
+        self._monitor.read_steps_of_only(history.by_feed((*looked_at, *compared)))
+        self._comparison.show(list(map(history.opened, compared)))
         spot = selection.spot if selection.tab is Tab.RAW else None
         self._step.show(opened, selection.step_of(opened), selection.tab is Tab.REQUEST, spot)
         self._transcript.show(opened if selection.transcript else None)
@@ -173,12 +179,14 @@ class LiveReader:
         self._timeline.show(opened if selection.timeline else None, children)
         self._changes.show(list(map(history.opened, family)) if selection.changes else ())
         self._search.show(selection.query, selection.searches, selection.search_order, self._by_key)
-        self._totals.show(self._filtered(), selection.errors, selection.summary_by)
+        filtered = self._filtered()
+        self._totals.show(filtered, selection.filter.period, selection.errors, selection.summary_by)
+        self._over_time.show(filtered, selection.history)
         self._post_soon()
 
     def _filtered(self) -> Sequence[Assessment]:
         selection = self._selection
-        if selection.filter == EVERYTHING or not (selection.errors or selection.summary_by):
+        if selection.filter == EVERYTHING or not (selection.errors or selection.summary_by or selection.history):
             return self._runs
         return [run for run, row in zip(self._runs, self._rows, strict=True) if selection.filter.passes(row)]
 
@@ -209,6 +217,9 @@ class LiveReader:
             report=self._report(),
             errors=self._totals.errors,
             summary=self._totals.summary,
+            costs=self._over_time.costs,
+            recurring=self._over_time.recurring,
+            comparison=self._comparison.comparison,
             found=self._search.results,
         )
         self._on_post()
@@ -220,7 +231,8 @@ class LiveReader:
         return min(0.99, self._history.owner(self._opened.key).feed.progress)
 
     def _progress(self) -> float:
-        if self._monitor.caught_up and not self._is_stale and self._totals.is_current and not self._prices.missing:
+        is_current = not self._is_stale and self._totals.is_current and self._over_time.is_current
+        if self._monitor.caught_up and is_current and not self._prices.missing:
             return 1.0
         feeds = self._inspection.tracked.values()
         return min(0.99, sum(each.feed.progress if each.behind else 1 for each in feeds) / max(1, len(feeds)))

@@ -13,7 +13,9 @@ from inspector.queries.filter import EVERYTHING, Filter
 from inspector.queries.opened import Opened
 from inspector.rules.cost import no_prices
 from inspector.rules.timeline import Timeline
-from inspector.schema.findings import StepError
+from inspector.schema.comparison import Comparison
+from inspector.schema.cost_table import CostTable, Division
+from inspector.schema.findings import ErrorGroup, StepError
 from inspector.schema.row import Row
 from inspector.schema.totals import TimeSpent, Totals
 
@@ -34,6 +36,9 @@ class Selection(NamedTuple):
     """What the operator has narrowed the list to. The summary, the errors and a search follow it."""
     errors: bool = False
     summary_by: str | None = None
+    history: Division | None = None
+    compared: tuple[str, ...] = ()
+    """The keys of two conversations."""
     query: str = ""
     search_order: tuple[str, ...] = ()
     searches: int = 0
@@ -72,6 +77,9 @@ class Snapshot(NamedTuple):
     # These are of all that pass the filter.
     errors: Sequence[StepError] | None = None
     summary: Totals | None = None
+    costs: CostTable | None = None
+    recurring: Sequence[ErrorGroup] | None = None
+    comparison: Comparison | None = None
     found: SearchResults | None = None
 
     @property

@@ -11,10 +11,11 @@ from inspector.model.detail import Detail, Entry, Request
 from inspector.model.facts import Evidence
 from inspector.model.judged.assessment import Assessment
 from inspector.model.step import Step
+from inspector.queries.counting.summary import summary_of
 from inspector.queries.errors import errors_in
+from inspector.queries.filter import Period
 from inspector.queries.history import History
 from inspector.queries.opened import Opened
-from inspector.queries.totals import totals_of
 from inspector.queries.transcript import Transcript
 from inspector.reading.details import FeedStep
 from inspector.reading.raw import Page, Pager, page_of_text
@@ -193,7 +194,12 @@ class TotalsView(View):
         self._runs: Sequence[Assessment] | None = None
         self.is_current = True
 
-    def show(self, runs: Sequence[Assessment], errors: bool, summary_by: str | None) -> None:
+    def show(self, runs: Sequence[Assessment], period: Period, errors: bool, summary_by: str | None) -> None:
+        """`period` is that of one bar of the history screen, if the operator has gone into one."""
+        own = self._history.filter
+        self._filter = own._replace(
+            period=Period(max(own.period.since, period.since), min(own.period.until, period.until))
+        )
         is_new = (errors, summary_by) != self._wanted
         if is_new:
             self._clear()
@@ -207,9 +213,9 @@ class TotalsView(View):
     def _work(self, time_is_up: TimeIsUp) -> bool:
         (errors, summary_by), history = self._wanted, self._history
         if summary_by:
-            self.summary = totals_of(self._runs or (), history.filter, history.prices, summary_by)
+            self.summary = summary_of(history, self._runs or (), self._filter, summary_by)
         elif errors:
-            self.errors = tuple(errors_in(self._runs or (), history.filter))
+            self.errors = tuple(errors_in(self._runs or (), self._filter))
         self.is_current = True
         self._on_change()
         return True

@@ -29,6 +29,24 @@ class Cost:
     unpriced_steps: int = 0
 
 
+@dataclass(frozen=True)
+class CostSplit:
+    """Dollars by what they paid for. The first five add up to the cost."""
+
+    input: float = 0.0
+    cache_read: float = 0.0
+    cache_write: float = 0.0
+    output: float = 0.0
+    other: float = 0.0
+    """Web searches, and recorded prices of models that have no list price to divide them by."""
+    prompts_without_cache: float = 0.0
+    """What the first three would have come to at the price of plain input."""
+
+    @property
+    def prompts(self) -> float:
+        return self.input + self.cache_read + self.cache_write
+
+
 class Tariff(Stored, frozen=True):
     """What decides a call's price besides its model, where it is not the maker's standard one."""
 

@@ -80,6 +80,7 @@ class Tally(Stored, frozen=True):
     retries: int
     attempts_exact: bool
     errors: tuple[tuple[str, int], ...]
+    tool_calls: int
     failed_tools: int
     tokens: Counts
     time: BusyTime | None

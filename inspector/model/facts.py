@@ -131,6 +131,8 @@ class Facts(Stored, frozen=True):
     """The most attempts at a call, where a driver killed while waiting to retry leaves the bytes of a failure."""
     hides_failures: bool = False
     """A call that fails may leave no record, and then looks like one that was killed."""
+    kept: bool = False
+    """It is read from a copy that `keep` made."""
     is_capture: bool = False
     """It is what a harness printed, which has less than the session that the harness may also have stored."""
     reported_usd: float | None = None

@@ -5,7 +5,7 @@ A format is a `Format`, whose `open` returns a `Log`, whose `Decoder` turns each
 
 from inspector.kit.commands import operand, option
 from inspector.kit.default_places import expand_home, under_data, under_home
-from inspector.kit.format import FileStart, Format, Log, Match
+from inspector.kit.format import FileStart, Format, Log, Match, Retention
 from inspector.model.driver import NOBODY, Driver
 from inspector.model.edit import Action, Edit
 from inspector.model.events import (
@@ -106,6 +106,7 @@ __all__ = [
     "Repeated",
     "ReportedCost",
     "Response",
+    "Retention",
     "RetryAnnounced",
     "Returned",
     "Rewound",

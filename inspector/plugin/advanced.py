@@ -48,7 +48,7 @@ from inspector.system.growing import GrowingFile, RewrittenError
 from inspector.system.inputs import unnoted
 from inspector.system.json_values import read_document
 from inspector.system.lines import Lines
-from inspector.system.records import first_records, open_records, records_start, unpacked_name
+from inspector.system.records import first_records, open_records, records_end, records_start, unpacked_name
 from inspector.system.typed_json import Fields, convert
 
 __all__ = [
@@ -124,6 +124,7 @@ __all__ = [
     "open_records",
     "parts_of",
     "read_document",
+    "records_end",
     "records_start",
     "responses_in",
     "result_digest",

@@ -18,6 +18,7 @@ from inspector.schema.row import Row
 _LONGEST_NAME, _AMPLE_NAME = 60, 25
 _ROOM_FOR_BOTH_ENDS = 36
 _ROOM_BEFORE_AN_ID = 30
+_KEPT = " kept"
 
 
 class Entry(NamedTuple):
@@ -169,12 +170,22 @@ class ConversationTable:
         return f" {one_line(row.short_id)}" if is_ambiguous else ""
 
     def _wanted_width(self, row: Row) -> int:
-        return width(row.label) + 2 * min(9, row.depth) + 2 + (4 if row.trouble_below else 0) + len(self._tag(row))
+        return (
+            width(row.label)
+            + 2 * min(9, row.depth)
+            + 2
+            + (4 if row.trouble_below else 0)
+            + len(self._tag(row) + _KEPT * row.kept)
+        )
 
     def _name(self, row: Row, branch: str) -> Line:
         name, below = one_line(row.label), row.trouble_below
         tag = "" if "id" in self._widths else self._tag(row)
-        after = [Span(tag, Tone.DIM), Span(f" ✗{below}↓" if below else "", Tone.BAD)]
+        after = [
+            Span(tag, Tone.DIM),
+            Span(_KEPT if row.kept else "", Tone.DIM),
+            Span(f" ✗{below}↓" if below else "", Tone.BAD),
+        ]
         cells = self._widths["name"] - len(branch) - 2
         if cells - width_of(after) < min(width(name), _ROOM_BEFORE_AN_ID):
             after = after[1:]
@@ -205,6 +216,7 @@ def _short_paths(paths: Collection[str]) -> dict[str, str]:
 def searchable_text(row: Row) -> str:
     """Return all that a conversation's row can say, for a filter to look in."""
     said = (row.label, row.goal, row.id, row.source, row.host, row.project, row.branch, *row.models, row.brief)
+    said += (_KEPT,) if row.kept else ()
     words = filter(None, (row.verdict, row.cause, *(each.kind for each in row.warnings)))
     spelled = (f"{each} {labels.words(each)}" for each in words)
     return "\n".join((*filter(None, said), *spelled, state_word(row).text, money(row.cost))).casefold()

@@ -1,6 +1,8 @@
 """Cost, waste, context and limits in words."""
 
-from inspector.model.cost import Basis, Cost
+from dataclasses import astuple
+
+from inspector.model.cost import Basis, Cost, CostSplit
 from inspector.present import units
 from inspector.present.text import one_line
 from inspector.schema.amounts import Limit
@@ -38,9 +40,18 @@ def cost_in_words(cost: Cost | None, reported_usd: float | None = None) -> str:
     return ", ".join(parts)
 
 
+def change_in_dollars(usd: float) -> str:
+    return f"{'-' if usd < 0 else '+'}{dollars(abs(usd))}"
+
+
+def split_in_words(split: CostSplit) -> str:
+    parts = zip(astuple(split), ("input", "cache reads", "cache writes", "output", "other"), strict=False)
+    return ", ".join(f"{dollars(usd)} {name}" for usd, name in parts if usd) if split.prompts or split.output else ""
+
+
 def waste_in_words(waste: Waste) -> list[str]:
     parts = []
-    for wasted, (noun, link) in zip((waste.failed_attempts, waste.killed_steps, waste.loops), _WASTE, strict=True):
+    for wasted, (noun, link) in zip(waste.parts, _WASTE, strict=True):
         if wasted.count and wasted.tokens.total:
             spent = f"{units.count(wasted.tokens.total)} tokens" if wasted.cost.usd is None else money(wasted.cost)
             parts.append(f"{spent} {link} {units.plural(wasted.count, noun)}")

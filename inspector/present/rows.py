@@ -44,6 +44,7 @@ def row_of(run: Assessment, short_id: str, now: float) -> Row:
         branch=run.branch,
         models=run.models,
         housekeeping=run.housekeeping,
+        kept=facts.kept,
         parent=facts.parent if lineage.above else None,
         parent_path=lineage.above and lineage.above.path,
         parent_told=run.parent_told,

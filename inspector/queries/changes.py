@@ -11,11 +11,11 @@ from inspector.model.detail import Detail
 from inspector.model.edit import Change, Edit, EditState, NetChange, whole_path
 from inspector.model.step import Step
 from inspector.model.tool import NOT_STARTED, Tool, ToolState
+from inspector.queries.counting.shares import own_steps, shares_of
 from inspector.queries.history import History
 from inspector.queries.opened import Opened
 from inspector.queries.pattern import Pattern
 from inspector.queries.search import may_match
-from inspector.queries.shares import own_steps, shares_of
 from inspector.reading.details import StepId, read_details
 from inspector.reading.tracked import Tracked
 from inspector.schema import findings

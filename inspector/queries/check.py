@@ -10,9 +10,9 @@ from inspector.model.vocabulary import EXIT_CODES, Verdict
 from inspector.present import units
 from inspector.present.cost_text import dollars, money
 from inspector.present.text import one_line
-from inspector.queries.bill import UNNAMED, bill_of
+from inspector.queries.counting.bill import UNNAMED, bill_of
+from inspector.queries.counting.totals import busy_seconds, totals_of
 from inspector.queries.history import History
-from inspector.queries.totals import busy_seconds, totals_of
 from inspector.rules.exit_code import counted
 from inspector.schema.codec import fields_of
 from inspector.schema.listing import Bill, Check, CheckedRow

@@ -7,8 +7,8 @@ from inspector.model.digest import Call
 from inspector.model.error import Error
 from inspector.model.judged.assessment import Assessment
 from inspector.model.vocabulary import Framing
+from inspector.queries.counting.portions import credit, in_order_of_credit, is_call_wanted
 from inspector.queries.filter import EVERYTHING, Filter
-from inspector.queries.portions import credit, in_order_of_credit, is_call_wanted
 from inspector.rules.tally import batches_as_seen, calls_in, identities_in
 from inspector.schema.amounts import time_of
 from inspector.schema.findings import Errors, FailedTool, StepError

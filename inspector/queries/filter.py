@@ -4,7 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
+from inspector.model.cost import DAY
 from inspector.model.judged.standing import Standing
+from inspector.model.problem import InspectError
 from inspector.model.vocabulary import Cause, Verdict
 from inspector.present.conversation_table import searchable_text
 from inspector.queries.families import with_ancestors, with_descendants
@@ -19,6 +21,14 @@ class Period(NamedTuple):
 
     def holds(self, at: float) -> bool:
         return self.since <= at < self.until
+
+    def for_a_trend(self, now: float) -> "Period":
+        """A trend needs both ends. By default it is of the last seven days."""
+        until = self.until if math.isfinite(self.until) else now
+        since = max(0.0, self.since if math.isfinite(self.since) else until - 7 * DAY)
+        if since >= until:
+            raise InspectError("a trend needs a period that begins before it ends")
+        return Period(since, until)
 
     def overlaps(self, conversation: Standing) -> bool:
         last_active = conversation.last_active or 0.0
@@ -36,6 +46,8 @@ class Filter(NamedTuple):
 
     keys: tuple[str, ...] = ()
     """These conversations and their descendants."""
+    only: frozenset[str] | None = None
+    """These conversations alone."""
     period: Period = ALWAYS
     projects: tuple[str, ...] = ()
     """Texts that the project's path has, in any case."""
@@ -80,7 +92,8 @@ class Filter(NamedTuple):
 
     def _passes_at_any_time(self, run: Standing) -> bool:
         return (
-            (not self.attention or run.needs_attention or (self.keeps_living and run.is_alive))
+            (self.only is None or run.key in self.only)
+            and (not self.attention or run.needs_attention or (self.keeps_living and run.is_alive))
             and (not self.homes or _is_in(run.project, self.homes) or _is_in(run.path, self.homes))
             and (not self.verdicts or run.verdict in self.verdicts)
             and (not self.causes or run.cause in self.causes)

@@ -18,6 +18,7 @@ from inspector.queries.opened import Opened
 from inspector.reading.inspection import Inspection
 from inspector.reading.once import Progress, read_digests, read_steps, silently
 from inspector.reading.tracked import Steps, Tracked
+from inspector.rules.copies import without_needless_copies
 from inspector.rules.cost import no_prices
 from inspector.rules.exit_code import exit_code
 from inspector.rules.judge import Family, arrange, judge
@@ -118,7 +119,7 @@ class History:
             _Source(each, each.sightings, each.steps, each.is_whole) for each in self.inspection.tracked.values()
         ]
         self.now, self._judged, self._has_short_ids, everything = now, {}, False, []
-        for family in arrange([each for source in self._sources for each in source.sightings]):
+        for family in arrange(without_needless_copies([each for own in self._sources for each in own.sightings])):
             judged = known.get(id(family[0].sighting))
             if judged is None or judged.family != family or now >= judged.until:
                 assessments = judge(family, now, self.stalled_after, self.prices)

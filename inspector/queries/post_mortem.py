@@ -12,13 +12,13 @@ from inspector.model.step import Step
 from inspector.model.tool import Tool, ToolState
 from inspector.model.vocabulary import Role
 from inspector.queries.changes import changes_in, shell_commands_in, writing_steps
+from inspector.queries.counting.totals import totals_of
 from inspector.queries.errors import errors_in
 from inspector.queries.families import children_by_parent
 from inspector.queries.filter import EVERYTHING
 from inspector.queries.history import History
 from inspector.queries.opened import Opened
 from inspector.queries.steps import Details
-from inspector.queries.totals import totals_of
 from inspector.reading.details import StepId, read_details
 from inspector.rules.patching.net_changes import net_changes
 from inspector.rules.timeline import Timeline, timeline_of

@@ -20,6 +20,7 @@ from inspector.schema.amounts import time_of
 from inspector.schema.findings import Match
 from inspector.system import files
 from inspector.system.json_values import dump, parse, text
+from inspector.system.records import unpacked_name
 
 _LONGEST_LINE = 1000
 _TRIED_HERE = 8
@@ -57,7 +58,7 @@ def search_feed(
 def may_match(feed: Feed, pattern: Pattern) -> bool:
     if not feed.whole_texts_in or any(map(pattern.may_be_in, feed.whole_texts_in)):
         return True
-    names = files.names_in(feed.stored_texts) if feed.stored_texts else ()
+    names = map(unpacked_name, files.names_in(feed.stored_texts) if feed.stored_texts else ())
     return any(pattern.occurs_in(_plain(files.stored_text(f"{feed.stored_texts}/{name}"))) for name in names)
 
 

@@ -6,9 +6,9 @@ from operator import itemgetter
 
 from inspector.model.detail import inputs_asked
 from inspector.queries.changes import shell_tools
+from inspector.queries.counting.shares import Shares, own_steps
 from inspector.queries.history import History
 from inspector.queries.opened import Opened
-from inspector.queries.shares import Shares, own_steps
 from inspector.reading.details import read_details
 from inspector.schema.amounts import time_of
 from inspector.schema.findings import Command

@@ -12,9 +12,9 @@ from inspector.model.judged.standing import Standing
 from inspector.model.tokens import add_tokens
 from inspector.model.tool import Tool
 from inspector.present.step_table import public_step
+from inspector.queries.counting.shares import Shares, shares_of
 from inspector.queries.history import History
 from inspector.queries.opened import Opened
-from inspector.queries.shares import Shares, shares_of
 from inspector.reading.details import FeedTexts
 from inspector.rules.cost import cost_of
 from inspector.rules.timeline import Activity, Timeline, bars_of

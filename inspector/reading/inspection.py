@@ -8,6 +8,7 @@ from itertools import chain
 from inspector.cache.cache import Cache
 from inspector.cache.cache_file import CacheFile, default_location
 from inspector.cache.code_version import version_of
+from inspector.discovery.kept import original_of
 from inspector.discovery.plugins import all_formats, code_of_plugins
 from inspector.discovery.recognition import Recognition
 from inspector.discovery.scanner import PathScanner
@@ -15,6 +16,7 @@ from inspector.kit.feed import Feed
 from inspector.model.problem import Problem
 from inspector.reading.cached_digests import cached_as
 from inspector.reading.tracked import Tracked
+from inspector.system import files
 from inspector.system.clock import Clock
 from inspector.system.probe import Probe
 
@@ -60,6 +62,8 @@ class Inspection:
                 yield None
             elif isinstance(found, Problem):
                 problems.append(found)
+            elif found.kept_in and _is_as_kept(present.get(original_of(found.path, found.kept_in)), found):
+                continue
             elif found.key in present and found.precedence <= present[found.key].precedence:
                 self.named_twice.add(found.key)
             else:
@@ -83,3 +87,8 @@ class Inspection:
     def _track(self, feed: Feed) -> Tracked:
         tracked = self.tracked[feed.key] = self.new_tracked(feed)
         return tracked
+
+
+def _is_as_kept(original: Feed | None, copy: Feed) -> bool:
+    """A copy need not be read beside an original that has not changed."""
+    return original is not None and files.modified_at(original.path) == files.modified_at(copy.path)

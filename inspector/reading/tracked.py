@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 
 from inspector.cache.cache import Cache
+from inspector.discovery.kept import as_kept
 from inspector.discovery.plugin_guard import PLUGIN_ERRORS
 from inspector.discovery.plugins import blame
 from inspector.kit.feed import Feed
@@ -27,6 +28,7 @@ from inspector.system.probe import Probe
 DELETED = "it was deleted while it was read"
 _PAUSE = 0.04
 _NOTHING_SEEN = Observation(NOBODY)
+_OF_A_COPY = Driver(doubt="this is a kept copy, and the run may have gone on")
 Steps = Mapping[str, tuple[Step, ...]]
 """The steps of a feed's conversations, by their ids."""
 
@@ -167,6 +169,8 @@ class Tracked:
 
     def _digest(self, recorded: Sequence[Recorded], *, is_whole: bool) -> None:
         digesters = self._digesters = self._digesters or defaultdict(Digester)
+        if folder := self.feed.kept_in:
+            recorded = [each._replace(facts=as_kept(each.facts, folder)) for each in recorded]
         self._digests = [digesters[each.facts.id].digest(each) for each in recorded]
         self._steps, self._is_whole = {each.facts.id: each.steps for each in recorded}, is_whole
 
@@ -211,6 +215,8 @@ class Tracked:
         except PLUGIN_ERRORS as error:
             self.note_loss(error)
             return Observation(NOBODY)
+        if self.feed.kept_in:
+            return seen._replace(driver=_OF_A_COPY)
         if self._lock is None or seen.driver.present:
             return seen
         driver = self._probe.lock_holder(self._lock, seen.modified_at)

@@ -14,7 +14,7 @@ from inspector.remote.host import THIS_MACHINE, Host, through_command, through_s
 _FILTERS = ("source", "project", "model", "branch", "verdict", "cause")
 _PASSED_ON = (
     *("conversation", *_FILTERS, "attention", "prices", "lock", "stalled_after", "strict"),
-    *("by", "content", "regex", "ignore_case", "files_with_matches", "post_mortems", "no_cache", "tools"),
+    *("by", "trend", "content", "regex", "ignore_case", "files_with_matches", "post_mortems", "no_cache", "tools"),
     "name_calls",
 )
 _FOR_WAITING = ("wait", "timeout", "fail_fast", "poll")
@@ -41,6 +41,8 @@ def ask_host(options: Namespace, command: str, host: Host, stop: threading.Event
 
     if command == "search" and options.limit:
         arguments.append(f"--limit={options.limit}")
+    if command == "errors" and options.group:
+        arguments.append("--tools")
     if command == "check":
         arguments += _flags(host, options, ("no_redact",))
     limit = options.host_timeout

@@ -6,31 +6,56 @@ from dataclasses import astuple, replace
 
 from inspector.model.tokens import add_tokens
 from inspector.model.vocabulary import STOP_REASON_KEYS, Framing, Verdict
-from inspector.queries.totals import added, cached_share, commonest
+from inspector.queries.counting.cost_split import add_parts
+from inspector.queries.counting.summary import in_order, with_trend
+from inspector.queries.counting.totals import added, cached_share, commonest
+from inspector.remote.fleet import from_host
 from inspector.remote.host import Host
 from inspector.rules.cost import add_costs
 from inspector.schema.amounts import Tokens
 from inspector.schema.totals import TimeSpent, Totals, Waste, Wasted
 
-_OF_ONE_MACHINE = ("conversation", "project")
+_OF_ONE_MACHINE = ("conversation", "project", "block")
 
 
 def totals_over(answers: Mapping[Host, Totals], by: str | None) -> Totals:
     """Without `by`, the groups are the hosts."""
-    parts: dict[tuple[str, str, str | None], list[Totals]] = defaultdict(list)
-    for host, totals in answers.items():
-        if by is None:
-            parts[host.label, host.label, host.name].append(totals)
-        for each in totals.groups if by else ():
-            key, label = each.key or "", each.label or ""
-            parts[(f"{host.label}: {label}", key, host.name) if by in _OF_ONE_MACHINE else (label, key, None)].append(
-                each
-            )
-    groups = (
-        replace(_add_up(parts[label, key, name]), key=key, label=label, host=name)
-        for label, key, name in sorted(parts, key=lambda part: part[:2])
-    )
-    return replace(_add_up(list(answers.values())), by=by or "host", groups=tuple(groups))
+    if by:
+        groups = _groups(list(answers.items()), by.split(","))
+    else:
+        named = [
+            replace(_add_up([own]), key=host.label, label=host.label, host=host.name) for host, own in answers.items()
+        ]
+        groups = in_order(named, "host")
+    retention = tuple(each for host, own in answers.items() for each in from_host(host, own.retention))
+    totals = replace(_add_up(list(answers.values())), by=by or "host", groups=groups, retention=retention)
+    trends = {host: own.trend for host, own in answers.items() if own.trend}
+    if trend := next(iter(trends.values()), None):
+        moves = (move for host, own in trends.items() for move in from_host(host, own.parts))
+        return with_trend(totals, (trend.previous_since, trend.since, trend.until), moves)
+    return totals
+
+
+def _groups(answers: Sequence[tuple[Host, Totals]], keys: Sequence[str]) -> tuple[Totals, ...]:
+    by, *inner = keys
+    parts: dict[tuple[str | None, str | None, str | None], list[tuple[Host, Totals]]] = defaultdict(list)
+    for host, totals in answers:
+        for each in totals.groups:
+            label, name = (f"{host.label}: {each.label}", host.name) if by in _OF_ONE_MACHINE else (each.label, None)
+            parts[each.key, label, name].append((host, each))
+    groups = [
+        replace(
+            _add_up([each for _, each in own]),
+            key=key,
+            label=label,
+            host=name,
+            by=inner[0] if inner else None,
+            groups=_groups(own, inner) if inner else (),
+            block=own[0][1].block,
+        )
+        for (key, label, name), own in parts.items()
+    ]
+    return in_order(groups, by)
 
 
 def _add_up(parts: Sequence[Totals]) -> Totals:
@@ -51,6 +76,10 @@ def _add_up(parts: Sequence[Totals]) -> Totals:
         attempts_exact=all(each.attempts_exact for each in parts),
         tokens=tokens,
         cost=add_costs(each.cost for each in parts),
+        cost_split=add_parts([astuple(each.cost_split) for each in parts]),
+        tool_calls=sum(each.tool_calls for each in parts),
+        failed_tools=sum(each.failed_tools for each in parts),
+        previous=_add_up(previous) if (previous := [each.previous for each in parts if each.previous]) else None,
         waste=Waste(
             _wasted([each.waste.failed_attempts for each in parts]),
             _wasted([each.waste.killed_steps for each in parts]),

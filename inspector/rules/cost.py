@@ -66,10 +66,10 @@ def spends_of(charges: Iterable[Charge]) -> tuple[Spend, ...]:
     for charge in charges:
         if _is_estimated(charge):
             groups[charge.model, charge.tariff, charge.at is None].append(charge)
-    return tuple(map(_spend_of, groups.values()))
+    return tuple(map(spend_of, groups.values()))
 
 
-def _spend_of(charges: Sequence[Charge]) -> Spend:
+def spend_of(charges: Sequence[Charge]) -> Spend:
     uncached = output = read = written = for_an_hour = 0
     sizes = []
     for charge in charges:
@@ -104,7 +104,7 @@ def cost_of(steps: Iterable[Sequence[Charge]], prices: Prices) -> Cost:
                 recorded.append(charge.usd)
             elif not _is_estimated(charge):
                 continue
-            elif (usd := _estimate(_spend_of((charge,)), prices)) is not None:
+            elif (usd := _estimate(spend_of((charge,)), prices)) is not None:
                 estimated.append(usd)
             else:
                 is_partial = True
@@ -143,7 +143,12 @@ def _cost(recorded: list[float], estimated: list[float], unpriced: int) -> Cost:
 
 
 def _estimate(spend: Spend, prices: Prices) -> float | None:
-    """Return None if the model has no price, or if its charges fall under different rates."""
+    parts = dollars_in(spend, prices)
+    return sum(parts[:-1]) if parts else None
+
+
+def dollars_in(spend: Spend, prices: Prices) -> tuple[float, ...] | None:
+    """Return the fields of a `CostSplit`, or None if there is no price or the charges fall under different rates."""
     periods = prices(spend.model, spend.tariff)
     if not periods:
         return None
@@ -159,9 +164,14 @@ def _estimate(spend: Spend, prices: Prices) -> float | None:
     if spend.web_searches and period.web_search is None:
         return None
     _, given, output, read, written, for_an_hour = rates
-    usd = spend.uncached * given + spend.output * output + spend.cache_read * read
-    usd += spend.cache_write * written + spend.hour_cache_write * for_an_hour
-    return usd / 1e6 + spend.web_searches * (period.web_search or 0.0) / 1e3
+    return (
+        spend.uncached * given / 1e6,
+        spend.cache_read * read / 1e6,
+        (spend.cache_write * written + spend.hour_cache_write * for_an_hour) / 1e6,
+        spend.output * output / 1e6,
+        spend.web_searches * (period.web_search or 0.0) / 1e3,
+        (spend.uncached + spend.cache_read + spend.cache_write + spend.hour_cache_write) * given / 1e6,
+    )
 
 
 def _is_part_of_a_day(period: PricePeriod) -> bool:

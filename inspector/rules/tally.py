@@ -26,6 +26,7 @@ from inspector.rules.cost import (
     side_charges,
     spends_of,
 )
+from inspector.rules.telling_line import failure_of
 from inspector.rules.time_spent import busy_time
 
 _FRAMINGS = tuple(Framing)
@@ -39,7 +40,7 @@ _unpack = msgpack.Decoder(list[Call]).decode
 def call_of(step: Step, repeats: bool = False) -> Call:
     tail = step.tail
     tools = [
-        ToolUse(tool.name, tool.started_at, tool.ended_at, tool.telling_line if tool.state is _FAILED_TOOL else None)
+        ToolUse(tool.name, tool.started_at, tool.ended_at, failure_of(tool) if tool.state is _FAILED_TOOL else None)
         for tool in tail.tools
     ]
     charges = own_charges(step, is_totalled=step.is_totalled)
@@ -79,6 +80,7 @@ def tally_of(calls: Sequence[Call]) -> Tally:
     recorded = [charge.usd for charge in charges if charge.usd]
     errors = [" ".join(error.brief[:_ERROR_COMPARED].split()) for call in calls for _, error in call.errors]
     steps = [call for call in calls if call.is_step]
+    tools = [tool for call in calls for tool in call.tools]
     framings, reasons = [call.framing for call in steps], [call.stop_reason for call in steps]
     return Tally(
         steps=len(steps),
@@ -93,12 +95,13 @@ def tally_of(calls: Sequence[Call]) -> Tally:
         retries=sum([call.retries for call in calls]),
         attempts_exact=all([call.attempts_exact for call in calls]),  # noqa: C419 - a list is quicker.
         errors=tuple(Counter(errors).items()) if errors else (),
-        failed_tools=len([tool for call in calls for tool in call.tools if tool.failure is not None]),
+        tool_calls=len(tools),
+        failed_tools=len([tool for tool in tools if tool.failure is not None]),
         tokens=add_tokens([charge.tokens for charge in charges]),
-        time=busy_time(steps),
+        time=busy_time(calls if len(steps) == len(calls) else [each for each in calls if each.is_step or each.tools]),
         recorded_usd=math.fsum(recorded) if recorded else None,
         spends=spends_of(charges),
-        uncounted=sum([lacks_a_count(call.charges) for call in calls]),
+        uncounted=sum([lacks_a_count(call.charges) for call in calls if call.is_step or call.charges]),
         is_totalled=any([charge.is_totalled for charge in charges]),  # noqa: C419
         has_waste=_KILLED in framings or any(call.repeats or call.failed_attempts for call in calls),
         has_call_in_flight=framings[-1:] == [Framing.IN_FLIGHT],

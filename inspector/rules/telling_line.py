@@ -2,6 +2,8 @@
 
 import re
 
+from inspector.model.tool import Tool
+
 _LONGEST = 200
 _END_READ = 4000
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
@@ -29,3 +31,11 @@ def telling_line(output: str) -> str:
     if alarming:
         return alarming[-1]
     return next(filter(None, (*said, *lines)), "")
+
+
+def failure_of(tool: Tool) -> str:
+    """A command that failed and said nothing is told from others by its program."""
+    if not (tool.is_shell and _FRAME.fullmatch(tool.telling_line)):
+        return tool.telling_line
+    program = "".join(tool.argument.rpartition("&&")[2].split()[:1])[:40]
+    return f"{program or tool.name} said nothing: {tool.telling_line or 'it failed'}"

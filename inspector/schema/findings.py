@@ -72,11 +72,39 @@ class FailedTool(Finding):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Example(Finding):
+    """Where to open one of a group's errors."""
+
+    path: str
+    step: int | None
+
+    @property
+    def key(self) -> str:
+        return key_of(self.path, self.conversation, self.host)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ErrorGroup:
+    """Errors that differ only in numbers, ids and temporary paths. `message` and `example` are of the newest."""
+
+    message: str
+    tools: tuple[str, ...]
+    """The tools that failed so. A provider's error has none."""
+    count: int
+    conversations: int
+    projects: tuple[str, ...]
+    first_at: Time | None
+    last_at: Time | None
+    example: Example
+
+
+@dataclass(frozen=True, kw_only=True)
 class Errors:
     errors: tuple[StepError, ...]
     failed_tools: int = 0
     tools: tuple[FailedTool, ...] | None = None
     """Those tools, if they were asked for."""
+    groups: tuple[ErrorGroup, ...] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

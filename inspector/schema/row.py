@@ -82,6 +82,8 @@ class Row(Standing):
     branch: str | None = None
     models: tuple[str, ...] = ()
     housekeeping: bool = False
+    kept: bool = False
+    """It is read from a copy that `keep` made."""
     # Its family.
     parent: str | None = None
     parent_path: str | None = None

@@ -37,7 +37,8 @@ class Asker:
         given = {**options, "prices": self._prices if command in _PRICED else None}
         flags = [
             f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
-            for name, value in given.items()
+            for name, values in given.items()
+            for value in (values if isinstance(values, tuple) else (values,))
             if value is not None and value is not False
         ]
         words = THIS_MACHINE.command([command, *self._flags, *flags, "--", *operands, *self._paths])

@@ -1,4 +1,4 @@
-"""The tools. Each is one of the commands, with the same filters."""
+"""The tools. Each is one of the commands, with its filters."""
 
 import inspect
 from collections.abc import Callable, Sequence
@@ -32,6 +32,8 @@ _ROW = ("id", "label", "source", "project", "parent", "verdict", "cause", "atten
 _VERDICT = (*_ROW[:8], "certain", "step", "message", "advice", "resume", "pid", "pane")
 _FINDING = ("conversation", "project", "at", "step")
 _TOTALS = ("key", "label", "conversations", "steps", "retries", "tokens", "cost", "verdicts")
+_GROUP = ("message", "tools", "count", "conversations", "projects", "first_at", "last_at", "example")
+_COMPARED = ("id", "label", "verdict", "cause", "step_count", "seconds", "tokens", "cost", "tool_counts", "files")
 
 
 class Tools:
@@ -64,8 +66,14 @@ class Tools:
         found = self._asker.document("search", {**filters, "regex": regex, "limit": offset + limit + 1}, pattern)
         return self._page(found, "matches", (*_FINDING, "where", "text"), offset, limit)
 
-    def errors(self, *, tools: bool = False, offset: Offset = 0, limit: Limit = 20, **filters: Any) -> str:
-        """List the errors of model calls, or with `tools` the tool calls that failed, the newest first."""
+    def errors(
+        self, *, tools: bool = False, group: bool = False, offset: Offset = 0, limit: Limit = 20, **filters: Any
+    ) -> str:
+        """List the errors of model calls, or with `tools` the failed tools. `group` folds those of both that recur."""
+        if group:
+            return self._page(
+                self._asker.document("errors", {**filters, "group": True}), "groups", _GROUP, offset, limit
+            )
         found, name = self._asker.document("errors", {**filters, "tools": tools}), "tools" if tools else "errors"
         found[name].sort(key=lambda each: each["at"] or "", reverse=True)
         keys = (*_FINDING, "tool", "attempt", "recovered", "cause", "status", "message")
@@ -77,10 +85,24 @@ class Tools:
         keys = (*_FINDING, "path", "action", "state", "added", "removed", "undone", "diff")
         return self._page(found, "changes", keys, offset, limit, "shell_commands")
 
-    def summary(self, *, by: str | None = None, offset: Offset = 0, limit: Limit = 20, **filters: Any) -> str:
-        """Give the totals of steps, tokens, cost and verdicts. `by` groups them, as by day, model or project."""
-        found = self._asker.document("summary", {**filters, "by": by})
-        return self._page(found, "groups", _TOTALS, offset, limit, *_TOTALS)
+    def summary(
+        self, *, by: str | None = None, trend: bool = False, offset: Offset = 0, limit: Limit = 20, **filters: Any
+    ) -> str:
+        """Total steps, tokens, cost and verdicts, `by` day, project,model and so on. `trend` says why cost moved."""
+        found = self._asker.document("summary", {**filters, "by": by, "trend": trend})
+        for group in (found, *found["groups"]):
+            group["previous_usd"] = group["previous"] and group["previous"]["cost"]["usd"]
+            group["usd_by_key"] = {each["key"]: each["cost"]["usd"] for each in group["groups"][:8]}
+        keys = (*_TOTALS, "previous_usd")
+        return self._page(
+            found, "groups", (*keys, "share", "block", "usd_by_key"), offset, limit, *keys, "trend", "retention"
+        )
+
+    def compare(self, *, a: str, b: str, offset: Offset = 0, limit: Limit = 20) -> str:
+        """Set two conversations side by side, by their ids, with the step where they part and their calls aligned."""
+        found = self._asker.document("compare", {"conversation": (a, b)})
+        found |= {side: {key: found[side][key] for key in _COMPARED} for side in "ab"}
+        return self._page(found, "calls", ("a", "b", "same"), offset, limit, "a", "b", "first_difference")
 
     def _page(self, found: Json, name: str, keys: Sequence[str], offset: int, limit: int, *about: str) -> str:
         """Secrets are replaced before anything is cut."""
@@ -103,7 +125,9 @@ def _with_filters(method: Callable[..., str]) -> Callable[..., str]:
     def tool(**arguments: Any) -> str:
         return method(**arguments)
 
-    *own, _ = inspect.signature(method).parameters.values()
+    *own, last = inspect.signature(method).parameters.values()
+    if last.kind is not last.VAR_KEYWORD:
+        return method
     filters = (
         inspect.Parameter(
             name,

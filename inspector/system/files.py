@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from inspector.system import inputs
 from inspector.system.encoding import as_utf8
+from inspector.system.packing import unpacking, zstd
 
 MAX_BYTES = 64 << 20
 """The longest line, and the largest JSON document, that is parsed."""
@@ -117,17 +118,32 @@ def read_end(path: str, limit: int) -> bytes:
     return read_start(path, limit)
 
 
+def read_side_file(path: str, limit: int = MAX_BYTES, *, whole: bool = False) -> bytes:
+    """Read like `read_start`. A file that is not there may have been packed along with its run."""
+    if status(path) or not status(f"{path}.zst"):
+        return read_start(path, limit, whole=whole)
+    with open(open_regular(f"{path}.zst")[0], "rb") as packed:
+        try:
+            data = unpacking(".zst", packed).read(limit + 1)
+        except (EOFError, zstd().ZstdError) as error:
+            raise OSError(errno.EINVAL, "is damaged", path) from error
+    if whole and len(data) > limit:
+        raise OSError(errno.EFBIG, f"is larger than the {limit >> 20} MiB limit", path)
+    return as_utf8(data[:limit])
+
+
 def read_text(path: str, limit: int = 4096) -> str:
     """For files that are only nice to have: empty if it cannot be read."""
     try:
-        return read_start(path, limit).decode(errors="replace")
+        return read_side_file(path, limit).decode(errors="replace")
     except (OSError, ValueError):
         return ""
 
 
 def stored_text(path: str) -> str:
     """Read a file that a harness keeps beside a run. A link is not followed, since it could lead anywhere."""
-    return read_text(path, MAX_BYTES) if os.path.realpath(path) == path else ""
+    is_its_own = all(os.path.realpath(each) == each for each in (path, f"{path}.zst"))
+    return read_text(path, MAX_BYTES) if is_its_own else ""
 
 
 def describe(error: OSError, path: str | None = None) -> str:

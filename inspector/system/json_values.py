@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from inspector.system.files import read_start
+from inspector.system.files import read_side_file
 
 Json = dict[str, Any]
 
@@ -60,7 +60,7 @@ def is_too_dense(data: bytes) -> bool:
 
 def read_document(path: str) -> Any:
     """None if the file does not parse. Raises OSError if it cannot be read."""
-    return parse(read_start(path, whole=True))
+    return parse(read_side_file(path, whole=True))
 
 
 def read_object(path: str) -> Json:

@@ -1,15 +1,12 @@
 """Opens a file as one JSON record a line, even if it is compressed, one array or indented."""
 
 import errno
-import gzip
-import io
 import json
 import os
 import re
-import sys
+from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from itertools import chain, islice, repeat
-from typing import BinaryIO
 
 from inspector.system import files
 from inspector.system.clock import TimeIsUp
@@ -17,9 +14,11 @@ from inspector.system.encoding import to_utf8
 from inspector.system.files import MAX_BYTES
 from inspector.system.growing import CHUNK, GrowingFile, RewrittenError
 from inspector.system.json_values import MAX_VALUES, Json, dump, is_too_dense, items, obj, parse
+from inspector.system.packing import unpacking
 
 MAX_UNPACKED = 2 << 30
 _PACKED = (".gz", ".zst")
+_BACKUP = re.compile(r"\.~[0-9]+~$")
 _NOT_NESTED = re.compile(rb'(?<![:\[, ])\{"')
 _MOST_SPLITS = 32
 _LAYOUT_SHOWS = 4 << 10
@@ -29,8 +28,9 @@ _BETWEEN_RECORDS = re.compile(r"[^{]*")
 
 
 def unpacked_name(name: str) -> str:
+    """A numbered backup, as in `a.jsonl.~1~.zst`, has its original's name too."""
     stem, extension = os.path.splitext(name)
-    return stem if extension.lower() in _PACKED else name
+    return _BACKUP.sub("", stem) if extension.lower() in _PACKED else name
 
 
 def is_plain(path: str) -> bool:
@@ -57,6 +57,13 @@ def records_start(path: str, limit: int) -> bytes:
     return b"".join(islice(unpacked_chunks(path), limit // CHUNK + 1))[:limit]
 
 
+def records_end(path: str, limit: int) -> bytes:
+    """Return the file's last bytes, unpacked."""
+    if unpacked_name(path) == path:
+        return files.read_end(path, limit)
+    return b"".join(deque(unpacked_chunks(path), limit // CHUNK + 2))[-limit:]
+
+
 def first_records(start: bytes, most: int) -> list[Json]:
     """Return the whole JSON objects among a file's first bytes."""
     if _document_start(start) is None:
@@ -72,7 +79,7 @@ def unpacked_chunks(path: str, size: int = CHUNK) -> Generator[bytes, None, None
     descriptor, _ = files.open_regular(path)
     with open(descriptor, "rb", buffering=0) as packed:
         try:
-            file = _unpack(path, packed)
+            file = unpacking(path, packed)
             data = file.read(size)
             convert = to_utf8(data) or bytes
             while data:
@@ -84,18 +91,6 @@ def unpacked_chunks(path: str, size: int = CHUNK) -> Generator[bytes, None, None
             raise
         except Exception as error:  # Each library has an error type of its own for damaged data.
             raise OSError(errno.EINVAL, f"is damaged or too large to unpack ({error})", path) from error
-
-
-def _unpack(path: str, packed: BinaryIO) -> io.BufferedIOBase | BinaryIO:
-    if path.lower().endswith(".gz"):
-        return gzip.open(packed)
-    if not path.lower().endswith(".zst"):
-        return packed
-    if sys.version_info >= (3, 14):  # Either takes 5 ms to import.
-        from compression import zstd
-    else:
-        from backports import zstd
-    return zstd.ZstdFile(packed)
 
 
 def _document_start(start: bytes) -> int | None:

@@ -69,6 +69,13 @@ KEYS = {
         Key("C", "The files that were changed, and the diffs", (("C", "page('changes')"),), ("Show the changes",)),
         Key("e", "Every error, recovered ones too", (("e", "page('errors')"),), ("List all errors",)),
         Key("s", "The summary. Tab changes its grouping", (("s", "page('summary')"),), ("Show the summary",)),
+        Key("H", "The history: cost over time, and errors that recur", (("H", "history"),), ("Show the history",)),
+        Key(
+            "w W",
+            "In the history: by day, week or month; by project or model",
+            (("w", "divide('unit')"), ("W", "divide('by')")),
+        ),
+        Key("M", "Mark a run, and then compare another with it", (("M", "compare"),), ("Mark or compare this run",)),
         Key("m", "Maximise this pane, or restore it", (("m", "maximise"),), ("Maximise this pane",)),
     ),
     "Find": (

@@ -88,3 +88,16 @@ def test_it_reads_only_the_paths_that_it_was_started_with(workspace, program, ro
 def test_a_path_that_is_missing_is_refused_at_once(program):
     done = program("mcp", "nowhere")
     assert (done.returncode, "nowhere" in done.stderr) == (2, True)
+
+
+def test_the_history_can_be_asked(workspace, program):
+    for name, command in (("One", "make"), ("Two", "make test")):
+        workspace.agent(name).ran(command, "Error: no rule", 1).step(answer())
+
+    async def script(_, ask):
+        assert (await ask("compare", a="One", b="Two"))["first_difference"] == {"a": 1, "b": 1}
+        assert (await ask("errors", group=True))["groups"][0]["count"] == 2
+        found = await ask("summary", by="project,model", trend=True)
+        assert "since" in found["trend"] and found["groups"][0]["steps"] == 4
+
+    serving(program, script, workspace.path)

@@ -16,13 +16,13 @@ from inspector.export.markdown import report
 from inspector.export.redaction.secrets import Redactor
 from inspector.model.cost import Cost
 from inspector.present import labels
-from inspector.present.error_table import error_cells
+from inspector.present.history.error_table import error_cells
 from inspector.present.spans import plain
 from inspector.present.standing import reason
+from inspector.queries.counting.summary import summary_of
 from inspector.queries.errors import errors_in
 from inspector.queries.post_mortem import gather
 from inspector.queries.steps import conversations_of
-from inspector.queries.totals import totals_of
 from inspector.queries.transcript import whole_transcripts
 from inspector.reading.details import read_step
 from inspector.schema.codec import encode
@@ -74,7 +74,7 @@ def spoil(rows, changes):
 def everything_said_of(path):
     history = history_of(backdate(path))
     runs, opened = history.read(), history.open()
-    yield encode(totals_of(runs, history.filter, history.prices, "day"))
+    yield encode(summary_of(history, runs, history.filter, "day,tool"))
     for error in errors_in(runs):
         yield from (encode(error), *map(plain, error_cells(error, 0.0)))
     yield from map(encode, conversations_of(history, opened, with_content=False))

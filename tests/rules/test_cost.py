@@ -160,7 +160,7 @@ def test_a_bad_prices_file_gets_its_path_the_entry_and_the_cause(workspace, prog
 
 @pytest.mark.parametrize(
     ("command", "harness", "is_needed"),
-    [("summary", "claude", True), ("summary", "pi", False), ("check", "claude", False)],
+    [("list", "claude", True), ("list", "pi", False), ("check", "claude", False)],
 )
 def test_the_price_data_is_imported_only_when_needed(program, command, harness, is_needed):
     run = recordings.ROOT.with_name("cases") / f"{harness}-session-edits"

@@ -15,6 +15,7 @@ from unittest.mock import patch
 import pytest
 
 from inspector.cli.main import main
+from inspector.formats.claude import processes
 from tests.support.clock import SkippingClock
 from tests.support.terminal import Terminal
 
@@ -50,6 +51,7 @@ class Program:
         """Call `main` in this process, with a clock that skips every wait, unless an option needs a real process."""
         if needs_a_process:
             return self.process(*arguments, env=env, cwd=cwd, **needs_a_process)
+        processes._registry.cache_clear()  # A new process has not just looked at the registry.
         with ExitStack() as stack:
             # The streams are files because the command polls its standard output.
             out, err = (stack.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8", newline="")) for _ in "12")

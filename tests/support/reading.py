@@ -13,10 +13,10 @@ from inspector.model.driver import NOBODY
 from inspector.model.judged.assessment import Sighting
 from inspector.present.rows import row_of
 from inspector.pricing.price_list import PriceList
+from inspector.queries.counting.totals import totals_of
 from inspector.queries.filter import EVERYTHING
 from inspector.queries.history import History
 from inspector.queries.opened import Opened
-from inspector.queries.totals import totals_of
 from inspector.queries.transcript import whole_transcripts
 from inspector.reading.details import read_step
 from inspector.reading.inspection import Inspection, recognition_for

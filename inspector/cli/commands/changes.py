@@ -16,9 +16,9 @@ from inspector.present.log_guard import LogGuard
 from inspector.present.spans import Line, Span, Tone, joined
 from inspector.present.text import one_line, safe
 from inspector.queries.changes import Changes, changes_of, public_change, public_file, touching
+from inspector.queries.counting.shares import shares_of
 from inspector.queries.history import History
 from inspector.queries.opened import Opened
-from inspector.queries.shares import shares_of
 from inspector.queries.shell_commands import commands_in
 from inspector.rules.patching.net_changes import net_changes
 from inspector.schema.findings import Command

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from inspector.cli.output import Output
+from inspector.discovery.kept import kept_folder
+from inspector.discovery.opening import default_places
 from inspector.discovery.plugins import all_formats, plugins
 from inspector.discovery.recognition import Recognition
 from inspector.kit.format import Format
@@ -28,13 +30,14 @@ def run(paths: Sequence[str], recognition: Recognition, options: Namespace, out:
     report = partial(report_on, recognition=recognition, sources=options.source)
     formats = [each for each in all_formats() if not options.source or each.name in options.source]
     homes = {each: [] if paths else list(map(report, each.default_places(os.environ))) for each in formats}
+    kept = report(kept_folder()) if not paths and os.path.isdir(kept_folder()) else None
     named = list(map(report, paths)) or [
-        _current_folder(report(os.path.curdir, depth=1), [home.path for each in formats for home in homes[each]])
+        _current_folder(report(os.path.curdir, depth=1), default_places(options.source, os.environ))
     ]
     if options.json:
         listed = [_about(each) | {"places": list(map(_document, homes[each]))} for each in formats]
         failed = [{"name": each.name, "package": each.package, "message": each.warning} for each in plugins()]
-        fields = {"formats": listed, "paths": list(map(_document, named))}
+        fields = {"formats": listed, "paths": list(map(_document, named)), "kept": kept and _document(kept)}
         out.document(fields | {"plugin_failures": [each for each in failed if each["message"]]})
         return 0
     for each in formats:
@@ -47,6 +50,9 @@ def run(paths: Sequence[str], recognition: Recognition, options: Namespace, out:
             moved = _variables_in_words(about["variables"])
             if note := moved if homes[each] else "no default place: name its file":
                 out.paragraph([Span(note, Tone.DIM)], _INDENT)
+    if kept:
+        out.lines(([], [Span("Kept runs", Tone.STRONG)]))
+        _print_place(out, kept, is_default=True)
     out.lines(([], [Span("In the paths that you named" if paths else "In this folder, one level deep", Tone.STRONG)]))
     for place in named:
         _print_place(out, place, is_default=False)

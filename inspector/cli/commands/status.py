@@ -5,7 +5,6 @@ import select
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from datetime import datetime, time
 
 from inspector.cli.output import Output
 from inspector.discovery.opening import default_places
@@ -14,10 +13,11 @@ from inspector.model.judged.assessment import Assessment
 from inspector.model.problem import InspectError
 from inspector.present.status_line import Told, session_line, status_line
 from inspector.pricing.price_list import PriceList
+from inspector.queries.counting.totals import totals_of
 from inspector.queries.families import with_descendants
 from inspector.queries.filter import Period
 from inspector.queries.history import History
-from inspector.queries.totals import totals_of
+from inspector.queries.moments import parse_moment
 from inspector.reading.recent import read_recent
 from inspector.rules.attention import RECENT, urgency
 from inspector.schema.status import Status
@@ -61,9 +61,8 @@ def _prices(recognition: Recognition, options: Namespace, out: Output) -> PriceL
 
 
 def _status_of(runs: Sequence[Assessment], history: History, *, is_whole: bool) -> Status:
-    midnight = datetime.combine(datetime.fromtimestamp(history.now).astimezone().date(), time()).timestamp()
     in_need = sorted((each for each in runs if each.needs_you), key=urgency)
-    today = history.filter._replace(period=Period(midnight))
+    today = history.filter._replace(period=Period(parse_moment("today")(history.now)))
     return Status(
         need_you=len(in_need),
         running=sum(each.running for each in runs),

@@ -3,8 +3,8 @@
 from argparse import Namespace
 from collections.abc import Iterable, Mapping
 
+from inspector.cli.csv_output import STEP_COLUMNS, print_csv
 from inspector.cli.output import Output
-from inspector.cli.steps_csv import print_csv
 from inspector.present import labels
 from inspector.present.cost_text import money
 from inspector.present.spans import Line, Span, Tone, joined
@@ -24,7 +24,7 @@ def run(history: History, options: Namespace, out: Output) -> int:
 def print_steps(conversations: Iterable[Conversation], options: Namespace, out: Output) -> None:
     rows = (row for each in conversations for row in flat_steps(each, with_content=options.content))
     if options.csv:
-        print_csv(out, rows)
+        print_csv(out, rows, STEP_COLUMNS)
     elif options.jsonl:
         for row in rows:
             out.json_line(row)

@@ -16,7 +16,7 @@ from inspector.model.judged.assessment import Assessment
 from inspector.model.problem import InspectError
 from inspector.model.vocabulary import EXIT_CODES, EXIT_USAGE, Verdict
 from inspector.present import units
-from inspector.queries.bill import bill_of
+from inspector.queries.counting.bill import bill_of
 from inspector.queries.history import History
 from inspector.rules.exit_code import counted, worst
 from inspector.rules.verdict import GRACE

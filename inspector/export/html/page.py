@@ -19,13 +19,14 @@ from inspector.export.redaction.cleaning import cleaned
 from inspector.export.redaction.secrets import Redactor
 from inspector.model.step import Step
 from inspector.model.vocabulary import Role
-from inspector.present import changes_text, cost_text, error_table, labels, standing, step_table, timeline_text, units
+from inspector.present import changes_text, cost_text, labels, standing, step_table, timeline_text, units
+from inspector.present.history import error_table
+from inspector.present.history.summary_text import time_text
 from inspector.present.spans import clip, plain
-from inspector.present.summary_text import time_text
 from inspector.present.text import one_line, safe
+from inspector.queries.counting.totals import totals_of
 from inspector.queries.filter import EVERYTHING
 from inspector.queries.history import History
-from inspector.queries.totals import totals_of
 from inspector.rules.timeline import bars_of
 from inspector.version import __version__
 

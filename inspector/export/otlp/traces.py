@@ -20,10 +20,10 @@ from inspector.model.tokens import Tokens, add_tokens
 from inspector.model.tool import Tool, ToolState
 from inspector.model.vocabulary import Cause, Framing, Verdict
 from inspector.present import labels
+from inspector.queries.counting.shares import Shares, own_steps, shares_of
 from inspector.queries.filter import EVERYTHING
 from inspector.queries.history import History
 from inspector.queries.opened import Opened
-from inspector.queries.shares import Shares, own_steps, shares_of
 from inspector.queries.steps import details_of
 from inspector.rules.cost import step_cost
 

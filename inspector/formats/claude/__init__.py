@@ -17,13 +17,14 @@ from inspector.plugin import (
     Housekeeping,
     Log,
     Match,
+    Retention,
     Returned,
     Titled,
     option,
     under_home,
 )
 from inspector.plugin.advanced import files, records_start, unpacked_name
-from inspector.plugin.fields import Json, obj, read_object, text
+from inspector.plugin.fields import Json, amount, obj, read_object, text
 
 _STREAM_TYPES = ("system", "assistant", "user", "stream_event", "result")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -157,6 +158,14 @@ def _default_places(environment: Mapping[str, str]) -> list[str]:
     return [under_home(environment, ".claude", "projects"), under_home(environment, ".config", "claude", "projects")]
 
 
+def _retention(path: str) -> Retention | None:
+    config, inside, _ = path.rpartition("/projects/")
+    if not inside:
+        return None
+    days = amount(read_object(settings := f"{config}/settings.json").get("cleanupPeriodDays"))
+    return Retention("Claude Code deletes sessions", 30 if days is None else days, f"cleanupPeriodDays in {settings}")
+
+
 FORMAT = Format(
     "claude",
     "a Claude Code session, or a capture of claude -p",
@@ -165,4 +174,5 @@ FORMAT = Format(
     _default_places,
     _relatives,
     held_sessions=registered_sessions,
+    retention=_retention,
 )

@@ -7,7 +7,7 @@ from functools import partial
 
 from inspector.formats.copilot.locks import SessionDriver
 from inspector.plugin import Commands, Event, Facts, FileStart, Format, Log, Match, Titled, under_home
-from inspector.plugin.advanced import files
+from inspector.plugin.advanced import files, records_end
 from inspector.plugin.fields import Json, obj, parse, text
 
 _OWN_KINDS = ("session.start", "user.message", "assistant.turn_start", "assistant.message")
@@ -56,7 +56,7 @@ def _open(start: FileStart) -> Log:
 
 def _closing_id(path: str) -> str:
     try:
-        last = obj(parse(files.read_end(path, _RESULT_SIZE).rstrip().rpartition(b"\n")[2]))
+        last = obj(parse(records_end(path, _RESULT_SIZE).rstrip().rpartition(b"\n")[2]))
     except OSError:
         return ""
     return text(last.get("sessionId"))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from inspector.plugin import About, Commands, Facts, FileStart, Format, Log, Match, option, under_home
+from inspector.plugin import About, Commands, Facts, FileStart, Format, Log, Match, Retention, option, under_home
 from inspector.plugin.advanced import ProgramInFolder, files, records_start, unpacked_name
 from inspector.plugin.fields import Json, obj, parse, read_object, text
 
@@ -15,6 +15,7 @@ _SESSION_NAME = re.compile(r"session-[0-9-]{10}T[0-9-]+[0-9a-f]{8}\.jsonl?")
 _DOCUMENT_HEADER = re.compile(rb'\s*(\{[^{}]*?),\s*"messages"\s*:\s*\[')
 _SPEAKER = re.compile(rb'"type"\s*:\s*"(gemini|qwen)"')
 _HEADER_SIZE = 4 << 10
+_DAYS_IN = {"h": 1 / 24, "d": 1, "w": 7, "m": 30}
 
 
 def _match(start: FileStart) -> Match:
@@ -61,7 +62,9 @@ def _open(start: FileStart) -> Log:
     chats, parent = folder, ""
     if is_subagent and os.path.basename(folder) != "chats":
         chats, parent = os.path.split(folder)
-    project = _working_folder(os.path.dirname(chats), text(header.get("projectHash")))
+    store = os.path.dirname(chats)
+    notes = f"{store}/.project_root", f"{os.path.dirname(os.path.dirname(store))}/projects.json"
+    project = _working_folder(*notes, text(header.get("projectHash")))
     return Log(
         partial(SessionDecoder, About(text(header.get("sessionId")), project, parent), is_subagent),
         _resume,
@@ -69,16 +72,17 @@ def _open(start: FileStart) -> Log:
         hides_failures=True,
         list_key="messages" if _document_header(start.data) or "messages" in header else None,
         scope=chats,
+        side_files=notes,
         # A resume copies an old document into a file of lines beside it.
         series=f"{folder}/{os.path.splitext(unpacked_name(name))[0]} {text(header.get('sessionId'))}",
     )
 
 
-def _working_folder(store: str, project_hash: str) -> str:
-    """No record names the working folder. It is noted in `store`, which is `tmp/<project>`, or in a list above it."""
-    if noted := files.read_text(f"{store}/.project_root").strip():
+def _working_folder(note: str, listing: str, project_hash: str) -> str:
+    """No record names the working folder. It is noted in `tmp/<project>`, or in a list above that."""
+    if noted := files.read_text(note).strip():
         return noted
-    projects = obj(read_object(f"{os.path.dirname(os.path.dirname(store))}/projects.json").get("projects"))
+    projects = obj(read_object(listing).get("projects"))
     return next((each for each in projects if hashlib.sha256(each.encode()).hexdigest() == project_hash), "")
 
 
@@ -108,4 +112,23 @@ def _default_places(environment: Mapping[str, str]) -> list[str]:
     return [os.path.join(environment.get("GEMINI_CLI_HOME") or under_home(environment), ".gemini", "tmp")]
 
 
-FORMAT = Format("gemini", "a Gemini CLI session, or a capture of gemini -p", _match, _open, _default_places, _relatives)
+def _retention(path: str) -> Retention | None:
+    home, inside, _ = path.rpartition("/.gemini/tmp/")
+    settings = f"{home}/.gemini/settings.json"
+    chosen = obj(obj(read_object(settings).get("general")).get("sessionRetention")) if inside else {}
+    age = re.fullmatch(r"([0-9]{1,6})([hdwm])", text(chosen.get("maxAge")) or "30d")
+    if not (inside and age) or chosen.get("enabled") is False:
+        return None
+    days = int(age[1]) * _DAYS_IN[age[2]]
+    return Retention("Gemini CLI deletes sessions", days, f"general.sessionRetention.maxAge in {settings}")
+
+
+FORMAT = Format(
+    "gemini",
+    "a Gemini CLI session, or a capture of gemini -p",
+    _match,
+    _open,
+    _default_places,
+    _relatives,
+    retention=_retention,
+)

@@ -3,7 +3,7 @@
 import re
 
 from inspector.plugin import FileStart, Format, Match
-from inspector.plugin.advanced import SingleFeed, files
+from inspector.plugin.advanced import SingleFeed, records_end
 from inspector.plugin.fields import text
 
 _OBJECT = re.compile(rb'"object"\s*:\s*"(?:scalar|vector)\.function\.execution(?:\.chunk)?"')
@@ -15,7 +15,7 @@ def _match(start: FileStart) -> Match:
         return Match.CERTAIN
     # The key that names the format may come at the very end of a long document.
     has_tasks = _TASKS.search(start.data)
-    if _OBJECT.search(start.data) or (has_tasks and _OBJECT.search(files.read_end(start.path, 1 << 16))):
+    if _OBJECT.search(start.data) or (has_tasks and _OBJECT.search(records_end(start.path, 1 << 16))):
         return Match.WEAK
     return Match.NO
 

@@ -32,6 +32,7 @@ from inspector.plugin.advanced import (
     files,
     never,
     open_records,
+    unpacked_name,
 )
 from inspector.plugin.fields import parse, seconds, text
 
@@ -41,7 +42,7 @@ _SSE_NOISE = (b":", b"event:", b"id:", b"retry:", b"[DONE]")
 class ExecutionFeed(Feed):
     def __init__(self, path: str) -> None:
         self.key = self.path = path
-        self.files = (path,)
+        self.files = self.parts = (path,)
         self._modified_at = 0.0
         self.release()
 
@@ -75,7 +76,7 @@ class ExecutionFeed(Feed):
             problem = files.describe(error, self.path)
         if self.progress < 1 or self.is_gone:
             return self.is_gone
-        folder, name = os.path.split(self.path)
+        folder, name = os.path.split(unpacked_name(self.path))
         base = Facts(self.path, text(self._root.about.get("id")) or name, self.source, "", self.path, folder)
         base = replace(base, last_activity_at=self._modified_at, born=seconds(self._root.about.get("created")) or 0.0)
         root, *rest = self._walk(self._root, None, base, ended=False, done=False)

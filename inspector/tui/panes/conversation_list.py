@@ -1,5 +1,6 @@
 """The list of conversations: a table under a roll-up when it has the screen, and names alone beside the steps."""
 
+import time
 from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from inspector.present.spans import Line, Span, Tone, clip, joined, packed
 from inspector.present.standing import roll_up_of_now
 from inspector.present.text import one_line
 from inspector.queries.families import with_ancestors
-from inspector.queries.filter import Filter
+from inspector.queries.filter import ALWAYS, Filter, Period
 from inspector.queries.order import as_it_is, in_order
 from inspector.schema.row import Row
 from inspector.tui.widgets.list_pane import ListPane
@@ -30,7 +31,14 @@ def filtered_title(title: str, filter: Filter) -> Text:
     attention = (
         f" {'' if title == 'Conversations' else 'of those '}that live or need attention" if filter.attention else ""
     )
-    return Text.assemble((title, Tone.STRONG), (words + attention, Tone.WARN))
+    return Text.assemble((title, Tone.STRONG), (_days_of(filter.period) + words + attention, Tone.WARN))
+
+
+def _days_of(period: Period) -> str:
+    if period == ALWAYS:
+        return ""
+    first, last = (time.strftime("%Y-%m-%d", time.localtime(at)) for at in (period.since, period.until - 1))
+    return f" of {first}" if first == last else f" of {first} to {last}"
 
 
 class Order(NamedTuple):
@@ -59,21 +67,30 @@ class ConversationList(ListPane):
         """Those made since the table or the second last changed."""
         self._laid_out_for = 0
         self._now = 0.0
+        self._marked: str | None = None
 
     @property
     def current(self) -> Row | None:
         return self.listed[self.cursor] if 0 <= self.cursor < len(self.listed) else None
 
     def show(
-        self, snapshot: Snapshot, key: str | None, filter: Filter, order: Order, *, housekeeping: bool, has_moved: bool
+        self,
+        snapshot: Snapshot,
+        key: str | None,
+        filter: Filter,
+        order: Order,
+        *,
+        housekeeping: bool,
+        has_moved: bool,
+        marked: str | None,
     ) -> None:
         was, tree = self.current, snapshot.rows
         if (id(tree), filter, order, housekeeping) != self._built_from[1:]:
             self._built_from, self._order = (tree, id(tree), filter, order, housekeeping), order
             self._build(tree, filter, housekeeping)
-        if int(snapshot.now) != int(self._now):
+        if int(snapshot.now) != int(self._now) or marked != self._marked:
             self._rows.clear()
-        self._now = snapshot.now
+        self._now, self._marked = snapshot.now, marked
         same_item = was is not None and was.key == key and has_moved
         self.place(len(self.listed), self._row_of.get(key or "", -1 if key else 0), same_item=same_item)
 
@@ -124,7 +141,7 @@ class ConversationList(ListPane):
         if self._table is None:
             self.before_drawing()
         if at not in self._rows:
-            self._rows[at] = styled(
-                self._table.row(self.listed[at], self._branches[at], self._now) if self._table else ()
-            )
+            row = self.listed[at]
+            lead = self._branches[at] + ("[A] " if row.key == self._marked else "")
+            self._rows[at] = styled(self._table.row(row, lead, self._now) if self._table else ())
         return self._rows[at]

@@ -1,11 +1,14 @@
-"""The help and the summary."""
+"""The help, the summary and the comparison of two runs."""
 
 from collections.abc import Iterator
 
 from inspector.model.vocabulary import Framing, Verdict
 from inspector.present import labels
+from inspector.present.history.comparison_text import comparison_lines
+from inspector.present.history.group_table import block_lines, group_lines
+from inspector.present.history.summary_text import outcomes_line, summary_lines
 from inspector.present.spans import Span, Tone
-from inspector.present.summary_text import group_lines, outcomes_line, summary_lines
+from inspector.schema.comparison import Comparison
 from inspector.schema.totals import Totals
 from inspector.tui.keys import KEYS
 from inspector.tui.widgets.paragraphs import BLANK, Paragraph, labelled, sentence
@@ -74,6 +77,13 @@ def summary_page(summary: Totals, cells: int, now: float) -> Iterator[Paragraph]
     yield from (labelled(label, line, 15) for label, line in summary_lines(summary, now))
     if groups:
         yield from (BLANK, Paragraph(tuple(outcomes_line(summary))), BLANK)
-        yield from (Paragraph(tuple(line)) for line in group_lines(by, groups[:_MOST_GROUPS], cells))
+        yield from (Paragraph(tuple(line)) for line in group_lines(summary, cells, _MOST_GROUPS))
+        yield from (Paragraph(tuple(line)) for line in block_lines(summary, now))
     if len(groups) > _MOST_GROUPS:
         yield sentence(f"… and {len(groups) - _MOST_GROUPS:,} more: run yog-inspect summary --by {by}", Tone.WARN)
+
+
+def comparison_page(both: Comparison | None, cells: int) -> list[Paragraph]:
+    if both is None:
+        return [sentence("Reading…", Tone.DIM)]
+    return [Paragraph(tuple(line)) for line in comparison_lines(both, cells)]

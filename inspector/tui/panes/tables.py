@@ -9,7 +9,7 @@ from rich.text import Text
 from inspector.live.snapshot import Snapshot
 from inspector.model.step import Step
 from inspector.present import units
-from inspector.present.error_table import error_cells, error_columns
+from inspector.present.history.error_table import error_cells, error_columns
 from inspector.present.spans import Line, Span, Tone
 from inspector.present.step_table import public_step, step_cells, step_columns
 from inspector.present.table import Column, Table

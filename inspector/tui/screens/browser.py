@@ -14,6 +14,7 @@ from inspector.tui.screens.acting import ActingKeys
 from inspector.tui.screens.copying import CopyingKeys
 from inspector.tui.screens.finding import FindingKeys
 from inspector.tui.screens.moving import PANES, MovingKeys
+from inspector.tui.screens.pane_layout import OF_HISTORY
 
 _TABS = list(Tab)
 
@@ -84,6 +85,9 @@ class Browser(MovingKeys, FindingKeys, CopyingKeys, ActingKeys):
             self._select(self.selection._replace(key=self.snapshot.shown.key, seq=self.snapshot.step.seq))
 
     def on_descendant_focus(self, event: DescendantFocus) -> None:
+        page = next((page for page in OF_HISTORY if page == event.widget.id), None)
+        if page and event.widget.has_focus and self.view.page in OF_HISTORY and page != self.view.page:
+            self._open_page(page)
         name = next((name for name in PANES if name == event.widget.id), None)
         if name and event.widget.has_focus and event.widget.display and name != self.view.pane and not self.view.page:
             stays_maximised = self.view.maximised and self.view.pane != "conversations"
@@ -102,7 +106,9 @@ class Browser(MovingKeys, FindingKeys, CopyingKeys, ActingKeys):
         self._uncover_detail()
 
     def action_turn_tab(self, direction: int) -> None:
-        if self.view.page is None and self.view.pane != "conversations":
+        if self.view.page == "history":
+            self.panes.costs.move(-direction)
+        elif self.view.page is None and self.view.pane != "conversations":
             self.action_tab((_TABS.index(self.selection.tab) + direction) % len(_TABS))
         elif self.view.page is None and direction > 0:
             self.action_enter()

@@ -13,8 +13,8 @@ from inspector.live.dismissals import Dismissals
 from inspector.live.search_view import Hit
 from inspector.live.snapshot import Selection, Snapshot
 from inspector.live.views import Spot, Tab
-from inspector.queries.totals import GROUPINGS
-from inspector.tui.screens.pane_layout import PageName, PaneLayout, View
+from inspector.queries.counting.groupings import GROUPINGS
+from inspector.tui.screens.pane_layout import OF_HISTORY, PageName, PaneLayout, View
 
 if TYPE_CHECKING:
     from inspector.tui.widgets.prompt import Prompt
@@ -106,6 +106,8 @@ class BrowserState(Screen[None]):
                 changes=page == "changes",
                 errors=page == "errors",
                 summary_by=by,
+                history=self.view.division if page in OF_HISTORY else None,
+                compared=self.view.compared if page == "comparison" else (),
             )
         )
 

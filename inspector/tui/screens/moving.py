@@ -2,21 +2,21 @@
 
 from inspector.live.views import Tab
 from inspector.model.tool import Tool
+from inspector.queries.counting.groupings import GROUPINGS
 from inspector.queries.filter import EVERYTHING
-from inspector.queries.totals import GROUPINGS
 from inspector.rules.attention import most_pressing
 from inspector.schema.row import Row
 from inspector.tui.panes.conversation_list import Order
 from inspector.tui.panes.step_filter import StepFilter
-from inspector.tui.screens.browser_state import BrowserState
-from inspector.tui.screens.pane_layout import PaneName
+from inspector.tui.screens.looking_back import HistoryKeys
+from inspector.tui.screens.pane_layout import OF_HISTORY, PaneName
 from inspector.tui.widgets.list_pane import ListPane
 from inspector.tui.widgets.pane import TO_THE_END
 
 PANES: tuple[PaneName, ...] = ("conversations", "steps", "detail")
 
 
-class MovingKeys(BrowserState):
+class MovingKeys(HistoryKeys):
     def action_move(self, by: int) -> None:
         pane, shown = self.panes.pane(self.view), self.snapshot.shown
         if pane is self.panes.steps and shown and shown.step_count and not self.snapshot.steps:
@@ -39,6 +39,8 @@ class MovingKeys(BrowserState):
     def action_enter(self) -> None:
         if self.view.page == "errors" and (found := self.panes.errors.current):
             self._go(found.key, found.step, Tab.ATTEMPTS if found.step else Tab.RAW)
+        elif self.view.page in OF_HISTORY:
+            self._enter_from_history()
         elif self.view.page == "matches" and (match := self.panes.matches.current):
             self._go_to_match(match)
         elif self.view.page == "changes" and (change := self.panes.changes.change):
@@ -77,6 +79,10 @@ class MovingKeys(BrowserState):
             self.action_page(view.page)
         elif self.selection.query:
             self._open_page("matches")
+        elif view.pane == "conversations" and view.marked:
+            self._set_view(view._replace(marked=None))
+        elif view.pane == "conversations" and self.selection.filter.only is not None:
+            self.action_history()
         elif view.pane == "conversations" and self.selection.filter != EVERYTHING:
             self._select(self.selection._replace(filter=EVERYTHING))
         elif view.pane == "conversations" and view.order != Order():
@@ -95,6 +101,8 @@ class MovingKeys(BrowserState):
             names = list(GROUPINGS)
             by = names[(names.index(self.selection.summary_by) + direction) % len(names)]
             self._select(self.selection._replace(summary_by=by))
+        elif self.view.page in OF_HISTORY:
+            self._open_page("recurring" if self.view.page == "history" else "history")
         elif self.view.page is None:
             panes = PANES if self._has_list else PANES[1:]
             self._set_view(

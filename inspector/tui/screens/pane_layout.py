@@ -15,11 +15,13 @@ from inspector.present import labels, units
 from inspector.present.spans import Span, Tone
 from inspector.present.text import one_line
 from inspector.queries.families import with_descendants
+from inspector.schema.cost_table import Division
 from inspector.schema.row import Row
 from inspector.tui.panes import pages
 from inspector.tui.panes.changes_pane import ChangesPane
 from inspector.tui.panes.conversation_list import ConversationList, Order, filtered_title
 from inspector.tui.panes.detail_pane import DetailPane
+from inspector.tui.panes.history_panes import CostPane, RecurringPane
 from inspector.tui.panes.match_list import MatchList
 from inspector.tui.panes.step_filter import StepFilter
 from inspector.tui.panes.tables import ErrorList, StepsTable
@@ -33,9 +35,14 @@ from inspector.tui.widgets.paragraphs import sentence
 from inspector.tui.widgets.top_bar import TopBar, reading_progress
 
 PaneName = Literal["conversations", "steps", "detail"]
-PageName = Literal["transcript", "timeline", "changes", "matches", "errors", "summary", "help"]
+PageName = Literal[
+    "transcript", "timeline", "changes", "matches", "errors", "summary", "history", "recurring", "comparison", "help"
+]
+OF_HISTORY: tuple[PageName, ...] = ("history", "recurring")
+"""These two are shown together."""
 
 _WIDTH_FOR_LIST = 110
+_WIDTH_FOR_BOTH = 130
 _HEIGHT_FOR_DETAIL = 14
 _HEIGHT_FOR_PREVIEW = 20
 _HEIGHT_UNDER_LIST = 18
@@ -51,6 +58,10 @@ class View(NamedTuple):
     shows_housekeeping: bool = False
     order: Order = Order()
     step_filter: StepFilter = StepFilter.ALL
+    division: Division = Division()
+    marked: str | None = None
+    """The key of a conversation that waits for another to be compared with."""
+    compared: tuple[str, ...] = ()
     status: str = ""
     question: str = ""
     """A command that waits for a yes."""
@@ -73,7 +84,9 @@ class PaneLayout:
             ChangesPane("changes"),
             MatchList("matches"),
         )
-        self._pages = (self.transcript, self.timeline, self.changes, self.matches, self.errors, self._page)
+        self.costs, self.recurring = CostPane("history"), RecurringPane("recurring")
+        of_one = (self.transcript, self.timeline, self.changes)
+        self._pages = (*of_one, self.matches, self.errors, self.costs, self.recurring, self._page)
         self._preview, self._question = Banner(), Static(id="question", markup=False)
         self._right = Container(self._banner, self.steps, self.detail, id="right")
         self._body = Container(self.conversations, self._right, *self._pages, id="body")
@@ -104,6 +117,7 @@ class PaneLayout:
             view.order,
             housekeeping=view.shows_housekeeping,
             has_moved=selection.key is not None,
+            marked=view.marked,
         )
         has_list = len(snapshot.rows) > 1
         beside = has_list and size.width >= _WIDTH_FOR_LIST and not view.maximised
@@ -111,10 +125,10 @@ class PaneLayout:
         # A list that leaves most of the screen empty has the chosen conversation under it.
         list_height = len(snapshot.rows) + _LIST_HEADINGS
         stacked = alone and not (view.page or view.list_only) and size.height - 2 - list_height >= _HEIGHT_UNDER_LIST
-        self._body.set_class(stacked, "stacked")
+        self._body.set_class(stacked or (view.page in OF_HISTORY and size.width < _WIDTH_FOR_BOTH), "stacked")
         self._resize(self.conversations, "height", list_height if stacked else "1fr")
         for pane in self._pages:
-            pane.display = pane is active
+            pane.display = pane is active or (view.page in OF_HISTORY and pane.id in OF_HISTORY)
         self.conversations.display = active is self.conversations or (beside and not alone)
         self._right.display = stacked or not alone
         side = min(60, (size.width - 44) * 3 // 8 + 6) if beside else 0
@@ -134,6 +148,8 @@ class PaneLayout:
             self._draw_conversation(
                 snapshot, selection, view, Size(size.width - side, size.height - 2), has_list and not beside
             )
+        elif view.page in OF_HISTORY:
+            self._draw_history(snapshot, selection, view, size)
         elif view.page:
             self._draw_page(snapshot, selection, view, size.width - 2)
         contexts: tuple[str, ...] = (view.page or view.pane,) if shown or view.page else ()
@@ -146,6 +162,7 @@ class PaneLayout:
         if shown and not (view.page or view.list_only or selection.query):
             current = self.conversations.current if view.pane == "conversations" else None
             contexts = (*_what_can_be_done(shown), *(["in_need"] if current and current.needs_you else ()), *contexts)
+        contexts = ("marked", *contexts) if view.marked and not view.page else contexts
         contexts = ("prompt",) if view.prompting else ("question",) if view.question else (*contexts, "always")
         if view.question or self._question.display:
             self._question.display = bool(view.question)
@@ -178,6 +195,14 @@ class PaneLayout:
         if self.detail.display:
             self.detail.draw(snapshot, selection.query)
 
+    def _draw_history(self, snapshot: Snapshot, selection: Selection, view: View, size: Size) -> None:
+        is_wide = size.width >= _WIDTH_FOR_BOTH
+        self.costs.set_class(is_wide, "beside")
+        self._resize(self.recurring, "width", size.width * 2 // 5 if is_wide else "1fr")
+        self._resize(self.recurring, "height", "1fr" if is_wide else max(3, size.height // 4))
+        self.costs.show(snapshot.costs, view.division, selection.filter, snapshot.progress)
+        self.recurring.show(snapshot.recurring, snapshot.now)
+
     def _draw_page(self, snapshot: Snapshot, selection: Selection, view: View, cells: int) -> None:
         page = view.page
         shown, totals = snapshot.shown, (snapshot.summary, snapshot.progress, cells)
@@ -199,6 +224,11 @@ class PaneLayout:
             self.errors.show(
                 snapshot.errors or (), snapshot.now, snapshot.progress if snapshot.selection.errors else 0, near
             )
+        elif page == "comparison":
+            both = snapshot.comparison if snapshot.selection.compared == view.compared else None
+            if self._summarised != (both, cells) or self._page.subject != page:
+                self._summarised, self._page.title, self._page.aside = (both, cells), Text("Two runs", Tone.STRONG), []
+                self._page.show(page, pages.comparison_page(both, cells))
         elif page == "help" and self._page.subject != "help":
             self._page.title, self._page.aside = Text("Help", Tone.STRONG), []
             self._page.show("help", list(pages.help_page()))

@@ -8,7 +8,7 @@ from inspector.tui.widgets.styling import clipped
 
 # Each hint is a key and the words for it.
 _HINTS = {
-    "conversations": "Enter open, a attention, F filter, S sort, e errors, s summary, / search",
+    "conversations": "Enter open, a attention, H history, F filter, S sort, e errors, s summary, / search, M compare",
     "hosts": "Enter open on its host, a attention, F filter, S sort",
     "steps": "n next problem, t transcript, T timeline, C changes, / search, e errors, x filter, p prompt, f follow",
     "detail": "Esc back, m maximise, y copy, / search, t transcript",
@@ -18,6 +18,10 @@ _HINTS = {
     "matches": "Esc end search, Enter go to the step, n next step",
     "errors": "Esc back, Enter go to the step, y copy",
     "summary": "Esc back, Tab group by",
+    "history": "Esc back, Enter runs, Tab errors, w period, W model/project",
+    "recurring": "Esc back, Enter an example, Tab cost",
+    "comparison": "Esc back, j down, k up",
+    "marked": "M compare with the marked run",
     "help": "Esc back, j down, k up",
     "list": "Esc all runs",
     "search": "n next, N previous, Esc list the matches",

@@ -110,7 +110,7 @@ def grouped(portions: Iterable[Portion], key_of: GroupKey) -> Iterator[tuple[Has
     """Yield each portion with its group, after dividing those whose calls are in several."""
     for portion in portions:
         run, tally = portion.run, portion.tally
-        keys = {key_of(run, at, model) for at in _extreme_times(portion) for model in tally.models}
+        keys = {key_of(run, at, model) for at in extreme_times(portion) for model in tally.models}
         if len(keys) == 1:
             yield keys.pop(), portion
             continue
@@ -129,7 +129,7 @@ def _are_all_new(identities: Sequence[int], seen: set[int]) -> bool:
     return True
 
 
-def _extreme_times(portion: Portion) -> tuple[float | None, ...]:
+def extreme_times(portion: Portion) -> tuple[float | None, ...]:
     """A call with no recorded time is dated by its conversation."""
     tally = portion.tally
     times = (tally.earliest, tally.latest) if tally.earliest else ()
@@ -138,7 +138,7 @@ def _extreme_times(portion: Portion) -> tuple[float | None, ...]:
 
 def _is_all_wanted(portion: Portion, filter: Filter) -> bool | None:
     """Return None if some of the calls are wanted, or may be."""
-    times, period = [at or 0.0 for at in _extreme_times(portion)], filter.period
+    times, period = [at or 0.0 for at in extreme_times(portion)], filter.period
     models = list(map(filter.wants_model, portion.tally.models))
     is_over = max(times) < period.since and not portion.tally.has_call_in_flight
     if is_over or min(times) >= period.until or not any(models):

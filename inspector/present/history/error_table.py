@@ -10,7 +10,7 @@ from inspector.present.spans import Line, Span, Tone, width_of
 from inspector.present.table import Column
 from inspector.present.text import one_line
 from inspector.schema.amounts import moment_of
-from inspector.schema.findings import FailedTool, StepError
+from inspector.schema.findings import ErrorGroup, FailedTool, StepError
 
 _MARKS = {
     "recovered": Span("✓", Tone.GOOD),
@@ -82,3 +82,31 @@ def tool_columns(rows: Sequence[Sequence[Line]]) -> tuple[Column, ...]:
 
 def _widest(rows: Sequence[Sequence[Line]], column: int, least: int) -> int:
     return max((least, *(width_of(row[column]) for row in rows)))
+
+
+def group_said(group: ErrorGroup) -> Line:
+    tools = [Span(f"{one_line(', '.join(group.tools), 30)}: ", Tone.ACCENT)] if group.tools else []
+    return [*tools, Span(one_line(group.message, 280))]
+
+
+def group_cells(group: ErrorGroup, now: float) -> list[Line]:
+    others = f" +{len(group.projects) - 1}" if len(group.projects) > 1 else ""
+    return [
+        [Span(f"{group.count:,}", Tone.BAD)],
+        [Span(f"{group.conversations:,}")],
+        [Span(f"{labels.project_name(group.projects[0])}{others}", Tone.ACCENT)],
+        *([Span(units.age(moment_of(at), now), Tone.DIM)] for at in (group.first_at, group.last_at)),
+        group_said(group),
+    ]
+
+
+def group_columns(rows: Sequence[Sequence[Line]]) -> tuple[Column, ...]:
+    widest = partial(_widest, rows)
+    return (
+        Column("Count", widest(0, 5), right=True),
+        Column("Runs", widest(1, 4), right=True),
+        Column("Projects", min(24, widest(2, 8)), spare=2, least=12),
+        Column("First", 5, right=True, spare=3),
+        Column("Last", 4, right=True, spare=1),
+        Column("Error", 40),
+    )

@@ -1,9 +1,8 @@
-"""Totals over conversations, and over groups of their calls."""
+"""Totals over conversations, or over some of their calls."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from datetime import date
 from itertools import pairwise, zip_longest
 from typing import TypeVar
 
@@ -13,8 +12,9 @@ from inspector.model.judged.assessment import Assessment
 from inspector.model.tokens import add_tokens
 from inspector.model.vocabulary import STOP_REASON_KEYS, Framing, Verdict
 from inspector.present.text import one_line
+from inspector.queries.counting.cost_split import split_of
+from inspector.queries.counting.portions import Credit, Portion, credit
 from inspector.queries.filter import ALWAYS, Filter
-from inspector.queries.portions import GroupKey, Portion, credit, grouped
 from inspector.rules.cost import add_costs, cost_of, cost_of_tally
 from inspector.rules.time_spent import busy_time
 from inspector.schema.amounts import Limit, Tokens, limit_of
@@ -24,59 +24,28 @@ _Word = TypeVar("_Word")
 _MOST_ERRORS = 1000
 
 
-def _day(at: float | None) -> date | str:
-    return "unknown" if at is None else date.fromtimestamp(at)  # noqa: DTZ012 - the day is the local one.
-
-
-GROUPINGS: Mapping[str, GroupKey] = {
-    "model": lambda run, at, model: model or "unknown",
-    "conversation": lambda run, at, model: (run.id, run.lineage.full_name),
-    "source": lambda run, at, model: run.source,
-    "project": lambda run, at, model: run.project,
-    "day": lambda run, at, model: _day(at),
-}
-"""Each gives a group's key, or its key and its label."""
-
-
-def totals_of(runs: Sequence[Assessment], filter: Filter, prices: Prices, by: str | None = None) -> Totals:
+def totals_of(runs: Sequence[Assessment], filter: Filter, prices: Prices) -> Totals:
     """Add up the conversations that `filter` has selected. Its period and its models also choose among their calls."""
-    portions, copies, doubles = credit(runs, filter)
+    return totals_in(credit(runs, filter), runs, filter, prices)
+
+
+def totals_in(credited: Credit, runs: Sequence[Assessment], filter: Filter, prices: Prices) -> Totals:
+    portions, copies, doubles = credited
     present = runs if filter.period == ALWAYS else [each for each in runs if filter.period.overlaps(each)]
     skipped = added(dict(each.facts.skipped) for each in runs if each.facts.skipped)
     return replace(
-        _add_up([each for each in present if each.key not in doubles] if doubles else present, portions, prices),
+        add_up([each for each in present if each.key not in doubles] if doubles else present, portions, prices),
         copied_steps=sum(map(len, copies.values())),
         limits=_latest_limits(present),
         skipped_records=sum(skipped.values()),
         skipped_kinds=skipped,
-        by=by,
-        groups=_groups(portions, GROUPINGS[by], prices) if by else (),
     )
 
 
-def _groups(portions: Sequence[Portion], key_of: GroupKey, prices: Prices) -> tuple[Totals, ...]:
-    groups: dict[Hashable, list[Portion]] = defaultdict(list)
-    for group, portion in grouped(portions, key_of):
-        groups[group].append(portion)
-    totals = []
-    for group, own in groups.items():
-        key, label = group if isinstance(group, tuple) else (str(group), str(group))
-        totals.append(_add_up(list({id(each.run): each.run for each in own}.values()), own, prices, key, label))
-    return tuple(sorted(totals, key=lambda each: (each.key, each.label)))
-
-
-def _add_up(
-    runs: Sequence[Assessment],
-    portions: Sequence[Portion],
-    prices: Prices,
-    key: str | None = None,
-    label: str | None = None,
-) -> Totals:
+def add_up(runs: Sequence[Assessment], portions: Sequence[Portion], prices: Prices) -> Totals:
     tallies = [each.tally for each in portions]
     tokens, verdicts = Tokens(*add_tokens([each.tokens for each in tallies])), Counter([each.verdict for each in runs])
     return Totals(
-        key=key,
-        label=label,
         conversations=len(runs),
         steps=sum([each.steps for each in tallies]),
         attempts=sum([each.attempts for each in tallies]),
@@ -84,6 +53,9 @@ def _add_up(
         attempts_exact=all(each.attempts_exact for each in tallies),
         tokens=tokens,
         cost=add_costs([portion_cost(each, prices) for each in portions]),
+        cost_split=split_of(portions, prices),
+        tool_calls=sum([each.tool_calls for each in tallies]),
+        failed_tools=sum([each.failed_tools for each in tallies]),
         waste=waste_in([call for each in portions if each.tally.has_waste for call in each.calls], prices),
         cached_share=cached_share(tokens),
         seconds=time_spent(_family_times(portions)),
@@ -109,7 +81,8 @@ def added(counts: Iterable[Mapping[_Word, int]]) -> dict[_Word, int]:
 def portion_cost(portion: Portion, prices: Prices) -> Cost:
     if type(portion.source) is not list and len(portion.run.digest.batches) == 1:
         return portion.run.cost
-    return cost_of_tally(portion.tally, prices) or cost_of([call.charges for call in portion.calls], prices)
+    by_sums = cost_of_tally(portion.tally, prices)
+    return by_sums or cost_of([call.charges for call in portion.calls if call.is_step or call.charges], prices)
 
 
 def cached_share(tokens: Tokens) -> float | None:

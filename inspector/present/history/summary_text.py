@@ -1,12 +1,11 @@
 """A summary as lines, for the screen and the command alike."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from inspector.model.vocabulary import STOP_REASON_KEYS, Framing, StopReason
+from inspector.model.vocabulary import STOP_REASON_KEYS, StopReason
 from inspector.present import labels, units
-from inspector.present.cost_text import cost_in_words, limit_in_words, money, waste_in_words
-from inspector.present.spans import Line, Span, Tone, joined, width
-from inspector.present.table import Column, Table
+from inspector.present.cost_text import cost_in_words, limit_in_words, split_in_words, waste_in_words
+from inspector.present.spans import Line, Span, Tone, joined
 from inspector.present.text import one_line
 from inspector.schema.totals import TimeSpent, Totals
 
@@ -42,6 +41,12 @@ def summary_lines(summary: Totals, now: float) -> Iterator[tuple[str, Line]]:
     cached = "" if share is None else f" ({share:.0%} read from cache)"
     yield "Tokens", [Span(f"{units.count(tokens.prompt)} prompt{cached}, {units.count(tokens.output)} output")]
     yield "Cost", [Span(cost_in_words(summary.cost))]
+    if split := split_in_words(summary.cost_split):
+        yield "", [Span(split, Tone.DIM)]
+    for short in summary.retention:
+        yield "Retention", [Span(one_line(labels.on_host(short.message, short.host), 600), Tone.WARN)]
+    if summary.tool_calls:
+        yield "Tools", [Span(f"{units.plural(summary.tool_calls, 'call')}, {summary.failed_tools:,} failed")]
     for at, wasted in enumerate(waste_in_words(summary.waste)):
         yield "" if at else "Wasted", [Span(wasted, Tone.WARN)]
     for at, limit in enumerate(summary.limits):
@@ -65,32 +70,3 @@ def outcomes_line(summary: Totals) -> Line:
 def time_text(time: TimeSpent) -> str:
     parts = zip((time.model, time.retries or None, time.tools), ("model", "waiting to retry", "tools"), strict=True)
     return ", ".join(f"{units.duration(seconds)} {name}" for seconds, name in parts if seconds is not None)
-
-
-def group_lines(grouping: str, groups: Sequence[Totals], room: int | None) -> Iterator[Line]:
-    names = [
-        labels.path_end(label, 60) if grouping == "project" else one_line(label, 60)
-        for label in (group.label or "" for group in groups)
-    ]
-    numbers = ("Steps", 0), ("Failed", 2), ("Killed", 3), ("Retries", 4), ("Prompt", 0), ("Cached", 6), ("Output", 5)
-    columns = [
-        Column(grouping.capitalize(), max(map(width, (grouping, *names))), least=22),
-        *(Column(title, 7, right=True, spare=spare) for title, spare in numbers),
-        Column("Time", 7, right=True, spare=1),
-        Column("Cost", 9, right=True),
-    ]
-    table = Table(columns, room or 200, snug=True)
-    yield table.heading()
-    for name, summary in zip(names, groups, strict=True):
-        counts = (summary.steps, summary.framing.get(Framing.FAILED, 0), summary.framing.get(Framing.KILLED, 0))
-        share = summary.cached_share
-        cells = (
-            name,
-            *(f"{count:,}" for count in (*counts, summary.retries)),
-            units.count(summary.tokens.prompt),
-            units.UNKNOWN if share is None else f"{share:.0%}",
-            units.count(summary.tokens.output),
-            units.duration(summary.seconds.total),
-            money(summary.cost),
-        )
-        yield table.row([[Span(cell)] for cell in cells])

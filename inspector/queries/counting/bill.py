@@ -8,9 +8,9 @@ from inspector.model.cost import Charge, Prices
 from inspector.model.digest import Call
 from inspector.model.judged.assessment import Assessment
 from inspector.model.vocabulary import Framing
+from inspector.queries.counting.portions import Portion, credit
+from inspector.queries.counting.totals import portion_cost
 from inspector.queries.filter import Filter
-from inspector.queries.portions import Portion, credit
-from inspector.queries.totals import portion_cost
 from inspector.rules.cost import add_costs, cost_of
 from inspector.schema.listing import Bill
 

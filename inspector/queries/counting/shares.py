@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from inspector.model.digest import Call
 from inspector.model.judged.assessment import Assessment
 from inspector.model.step import Step
+from inspector.queries.counting.portions import credit
 from inspector.queries.filter import Filter
-from inspector.queries.portions import credit
 
 Shares = Mapping[int, Sequence[Call]]
 """By its number, the calls that count with each step that the filter wants. A copy has none."""

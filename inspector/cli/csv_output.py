@@ -1,4 +1,4 @@
-"""Prints the rows of `steps --jsonl` as CSV by RFC 4180, with cells that a spreadsheet will not evaluate."""
+"""Prints flat rows as CSV by RFC 4180, with cells that a spreadsheet will not evaluate."""
 
 import csv
 import io
@@ -11,7 +11,7 @@ from inspector.cli.output import Output
 from inspector.present import labels, units
 from inspector.system.json_values import Json
 
-_COLUMNS = (
+STEP_COLUMNS = (
     *("conversation", "name", "source", "parent", "state", "seq", "framing", "ending", "stop_reason"),
     *("raw_stop_reason", "attempts", "attempt_open", "attempts_exact", "unit", "model", "started_at", "ended_at"),
     *("prompt_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "cost_usd", "cost_basis"),
@@ -22,10 +22,10 @@ _BEFORE_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*+[=+\-@＝＋－＠])')
 _READ_AS_VALUE = re.compile(r"(?i)[\d\s.,:/%$()+-]+(?:e[+-]?\d+)?|true|false")
 
 
-def print_csv(out: Output, rows: Iterator[Json]) -> None:
+def print_csv(out: Output, rows: Iterator[Json], known: Iterable[str] = ()) -> None:
     first = list(islice(rows, 1))
     # Any further key of the rows follows the known columns. `text` is filled only by --content.
-    columns = [name for name in dict.fromkeys(chain(_COLUMNS, *first)) if name != "text"]
+    columns = [name for name in dict.fromkeys(chain(known, *first)) if name != "text"]
     out.write(_line(columns))
     for row in chain(first, rows):
         out.write_value({name: row.get(name) for name in columns}, lambda each: _line(each.values()))

@@ -1,0 +1,1 @@
+"""Wording for what many runs add up to."""
