@@ -1,6 +1,6 @@
 """The checks that every format passes, for a plug-in's own tests. These names are promises.
 
-Each check takes a format and the path of a sample of JSON lines, which it leaves as it is, and raises an
+Each check takes a format and the path of a sample, which it leaves as it is, and raises an
 `AssertionError` that says what went wrong. The format need not be installed, and no test framework is needed.
 """
 
@@ -8,9 +8,9 @@ import json
 import os
 import random
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from inspector.discovery.plugin_guard import Plugin, guarded
 from inspector.discovery.recognition import Recognition
 from inspector.discovery.scanner import PathScanner
 from inspector.formats.registry import FORMATS
+from inspector.kit.documents.document import divide, document_bytes
 from inspector.kit.feed import Feed, Place, every_step
 from inspector.kit.format import FileStart, Format, Log, Match
 from inspector.model.driver import NOBODY
@@ -30,8 +31,9 @@ from inspector.rules.digester import Digester
 from inspector.rules.judge import judge_all
 from inspector.schema.steps import Reading
 from inspector.system.clock import Clock, never
-from inspector.system.json_values import Json, parse
+from inspector.system.json_values import Json, obj, parse
 from inspector.system.probe import Probe
+from inspector.system.records import first_records
 from inspector.system.typed_json import parser_for
 
 __all__ = [
@@ -77,10 +79,12 @@ def check_match(format: Format, sample: SamplePath) -> None:
 
 
 def check_pieces(format: Format, sample: SamplePath) -> None:
-    """Check that a file which grows by pieces of any size reads as it does whole."""
+    """Check that a file which grows by pieces of any size reads as it does whole. A document is torn meanwhile."""
     with _watched(format) as own, _copied(sample) as copy:
         data, sizes = copy.read_bytes(), random.Random(1)
         whole, growing = _judged(_open(copy, own)), _open(copy, own)
+        if _list_key(own, sample):
+            _judged(growing)
         with open(copy, "wb", buffering=0) as file:
             while file.tell() < len(data):
                 file.write(data[file.tell() : file.tell() + sizes.choice((1, 2, 50, 400))])
@@ -89,14 +93,15 @@ def check_pieces(format: Format, sample: SamplePath) -> None:
 
 
 def check_cuts(format: Format, sample: SamplePath) -> None:
-    """Check that a writer which is killed after any line leaves a file that reads alike live and afterwards."""
+    """Check that a writer which is killed after any record leaves a file that reads alike live and afterwards."""
     with _watched(format) as own, _copied(sample) as copy:
-        lines = copy.read_bytes().splitlines(keepends=True)
-        live, *fresh = (_open(copy, own) for _ in range(len(lines) + 1))
-        with open(copy, "wb", buffering=0) as file:
-            for number, (line, feed) in enumerate(zip(lines, fresh, strict=True), 1):
-                file.write(line)
-                _require_same(_judged(live), _judged(feed), f"cut after line {number}")
+        key = _list_key(own, sample)
+        writes = _growing_document(sample, key) if key else copy.read_bytes().splitlines(keepends=True)
+        live, *fresh = (_open(copy, own) for _ in range(len(writes) + 1))
+        for number, (data, feed) in enumerate(zip(writes, fresh, strict=True), 1):
+            with open(copy, "wb" if key or number == 1 else "ab") as file:
+                file.write(data)
+            _require_same(_judged(live), _judged(feed), f"cut after {'item' if key else 'line'} {number}")
 
 
 def check_steps_alone(format: Format, sample: SamplePath) -> None:
@@ -111,34 +116,62 @@ def check_steps_alone(format: Format, sample: SamplePath) -> None:
 
 def check_wrong_types(format: Format, sample: SamplePath) -> None:
     """Check that the format neither raises nor passes a wrong type on, whatever a field of a record holds."""
-    data = Path(sample).read_bytes()
-    records = [record for record in map(parse, data.splitlines()) if type(record) is dict]
-    start = FileStart(os.path.abspath(sample), data, records)
+    start, key = _start_of(sample), _list_key(format, sample)
+    records = _records_of_document(sample, key) if key else list(start.records)
+    # A fault that needs no wrong value must not be blamed on one.
+    with _watched(format, "on the sample as it is, ") as own:
+        _decode_all(own.open(start), records)
     fields = [(number, *field) for number, record in enumerate(records) for field in _fields_in(record, "")]
-    for number, name, holder, key in random.Random(1).sample(fields, min(len(fields), _MOST_FIELDS)):
-        right = holder[key]
+    for number, name, holder, at in random.Random(1).sample(fields, min(len(fields), _MOST_FIELDS)):
+        right, first = holder[at], max(bool(key), number - _LEAD_IN)
+        before, after = records[: min(number, bool(key))] + records[first:number], records[number + 1 :][:_LEAD_IN]
+        with _watched(format, f"with a decoder that starts at record {first + 1}, ") as own:
+            _decode_all(own.open(start), (*before, records[number], *after))
         with _watched(format, f"with another value for {name[1:]} in record {number + 1}, ") as own:
-            log = own.open(start)
-            decode = _decoding(log)
-            for record in records[max(0, number - _LEAD_IN) : number]:
-                decode(record)
-            for wrong in _WRONG_VALUES:
-                holder[key] = wrong
-                if own.match(start) >= Match.WEAK:
-                    own.open(start)
-                decode(records[number])
-            holder[key] = right
-            for record in records[number + 1 : number + _LEAD_IN]:
-                decode(record)
+            spoiled = (records[number] for _ in _each_wrong_value(own, start, holder, at))
+            _decode_all(own.open(start), chain(before, spoiled, after), records[0] if key else None)
+            holder[at] = right
 
 
-def _decoding(log: Log | Place) -> Callable[[Json], object]:
-    if not isinstance(log, Log):
-        return id
-    decode, fields = log.decoder().decode, log.fields
-    if fields is None:
-        return decode
-    return lambda record: decode(parser_for(fields, wants_text=True)(json.dumps(record).encode()))
+def _each_wrong_value(own: Format, start: FileStart, holder: Any, at: Any) -> Iterator[None]:
+    """Put each wrong value in a field in turn. The start's records are the same objects, so it is recognised again."""
+    for wrong in _WRONG_VALUES:
+        holder[at] = wrong
+        if own.match(start) >= Match.WEAK:
+            own.open(start)
+        yield
+
+
+def _decode_all(log: Log | Place, records: Iterable[Json], rest: Json | None = None) -> None:
+    if isinstance(log, Log):
+        decoder, parse_line = log.decoder(), log.fields and parser_for(log.fields, wants_text=True)
+        for record in records:
+            decoder.decode(parse_line(json.dumps(record).encode()) if parse_line else record)
+        if rest is not None:
+            decoder.close(rest)  # type: ignore[attr-defined]  # Every guarded decoder has it.
+
+
+def _start_of(sample: SamplePath) -> FileStart:
+    data = Path(sample).read_bytes()
+    return FileStart(os.path.abspath(sample), data, first_records(data, len(data)))
+
+
+def _list_key(format: Format, sample: SamplePath) -> str | None:
+    with _watched(format) as own:
+        log = own.open(_start_of(sample))
+    return log.list_key if isinstance(log, Log) else None
+
+
+def _records_of_document(sample: SamplePath, key: str) -> list[Json]:
+    document = divide(document_bytes(os.fspath(sample)), key)
+    return [document.rest, *(obj(parse(bytes(item))) for item in document.items)]
+
+
+def _growing_document(sample: SamplePath, key: str) -> list[bytes]:
+    """Return the document as it is with its first item, with its first two, and so on."""
+    rest, *items = _records_of_document(sample, key)
+    lists = (items[:count] for count in range(1, len(items) + 1))
+    return [json.dumps(rest | {key: each} if rest else each).encode() for each in lists]
 
 
 def _fields_in(value: Any, name: str) -> Iterator[tuple[str, Any, Any]]:

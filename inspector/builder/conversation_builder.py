@@ -36,6 +36,7 @@ from inspector.model.events import (
     Response,
     RetryAnnounced,
     Rewound,
+    RunnerError,
     RunUsage,
     SideCall,
     Titled,
@@ -64,6 +65,7 @@ class _Stop(NamedTuple):
 
     interrupted: Evidence | None = None
     budget_exhausted: Evidence | None = None
+    runner_error: RunnerError | None = None
     hold: Hold | None = None
     awaits_approval: bool = False
     empty_reason: str | None = None
@@ -104,7 +106,7 @@ class ConversationBuilder(IdentityBuilder):
         if doubt is None and not steps:
             doubt = next((_doubt_about(kind) for kind in self.skipped if kind != NOT_JSON), None)
         last_turn = LastTurn(
-            is_over=calls.turn is Turn.OVER,
+            is_over=calls.turn is Turn.OVER or self._stop.runner_error is not None,
             may_go_on=newest is not None and (newest.tentative or type(newest.ending) is Error),
             question=self._question,
             just_compacted=calls.compacted,
@@ -248,6 +250,9 @@ class ConversationBuilder(IdentityBuilder):
         self._stop = _Stop(budget_exhausted=self._place.evidence)
         self._move(Cue.TURN_END)
 
+    def _take_runner_error(self, event: RunnerError) -> None:
+        self._stop = _Stop(runner_error=event)
+
     def _take_no_output(self, event: NoOutput) -> None:
         self._stop = _Stop(empty_reason=event.reason)
         self._move(Cue.TURN_END)
@@ -313,6 +318,7 @@ class ConversationBuilder(IdentityBuilder):
         TurnEnded: _end_turn,
         Interrupted: _interrupt,
         BudgetExhausted: _exhaust_budget,
+        RunnerError: _take_runner_error,
         NoOutput: _take_no_output,
         CommandFailed: _fail_command,
         Checkpoint: _save_checkpoint,

@@ -45,6 +45,15 @@ _KINDS = {
     **dict.fromkeys(("api_error", "overloaded_error", "server_error"), Cause.PROVIDER),
     **dict.fromkeys(("INTERNAL", "UNAVAILABLE"), Cause.PROVIDER),
 }
+_EXCEPTIONS = {
+    **dict.fromkeys(("AuthenticationError", "PermissionDeniedError"), Cause.AUTH),
+    "RateLimitError": Cause.RATE_LIMIT,
+    **dict.fromkeys(("BadRequestError", "NotFoundError", "UnprocessableEntityError"), Cause.BAD_REQUEST),
+    **dict.fromkeys(("ContextWindowExceededError", "ContentPolicyViolationError"), Cause.BAD_REQUEST),
+    "UnsupportedParamsError": Cause.BAD_REQUEST,
+    **dict.fromkeys(("InternalServerError", "ServiceUnavailableError", "BadGatewayError"), Cause.PROVIDER),
+    **dict.fromkeys(("APIConnectionError", "APITimeoutError", "Timeout"), Cause.TRANSPORT),
+}
 _RESET_IN_WORDS = r"(?i)\b(?:try again|resets?) ((?:at|in|on) )?(~?\w(?:[^.\n]|\.[0-9]){0,60})"
 _RESET_AS_NUMBER = re.compile(r"\|([0-9]{10})$")
 _MOST_NESTING = 3
@@ -61,6 +70,12 @@ def error_from(failed: AttemptFailed, place: RecordPlace) -> Error:
         causes = (cause for cause, wording in _WORDING.items() if re.match(wording, error.message, re.IGNORECASE))
         error = replace(error, hint=next(causes, None))
     return _read_reset(error) if error.cause is Cause.RATE_LIMIT else error
+
+
+def cause_of_exception(said: str) -> Cause | None:
+    """Return the cause of the first exception of LiteLLM's, or of a provider's Python library, that a text names."""
+    names = re.findall(r"\b[A-Z]\w*(?:Error|Timeout)\b|\bTimeout\b", said[:400])
+    return next(filter(None, map(_EXCEPTIONS.get, names)), None)
 
 
 def is_retryable(message: str) -> bool:

@@ -19,6 +19,7 @@ from inspector.model.events import (
     Returned,
     Titled,
     TitleRank,
+    Trial,
 )
 from inspector.model.facts import Facts
 from inspector.present.text import one_line
@@ -41,6 +42,7 @@ class IdentityBuilder:
         self._reported_usd: float | None = None
         self._reported_through: int | None = None
         self._context_window: int | None = None
+        self._trial: Trial | None = None
         self._limits: dict[str, LimitReading] = {}
 
     def _identified(self, base: Facts) -> Facts:
@@ -60,6 +62,7 @@ class IdentityBuilder:
             reported_usd=self._reported_usd or base.reported_usd,
             reported_through=self._reported_through,
             context_window=self._context_window,
+            trial=self._trial,
             limits=tuple(self._limits.values()),
         )
 
@@ -87,6 +90,9 @@ class IdentityBuilder:
         if title := one_line(said.strip().partition("\n")[0], _TITLE_LENGTH):
             self.title = Titled(title if event.rank <= TitleRank.PROMPT else one_line(event.title), event.rank)
 
+    def _take_trial(self, event: Trial) -> None:
+        self._trial = event
+
     def _take_housekeeping(self, event: Housekeeping) -> None:
         self._housekeeping = event.is_housekeeping
 
@@ -111,6 +117,7 @@ class IdentityBuilder:
         About: _take_about,
         Moved: _move_folder,
         Titled: _take_title,
+        Trial: _take_trial,
         Housekeeping: _take_housekeeping,
         Returned: _take_returned,
         ChildReturned: _take_child,

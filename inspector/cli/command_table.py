@@ -48,7 +48,7 @@ COMMANDS = {
     "summary": Command(
         "summary:run",
         "totals: verdicts, retries, errors, tokens, cost, time",
-        "--by project,model; --since week --trend",
+        "--by project,model; --trend",
     ),
     "compare": Command(
         "compare:run", "two runs side by side, and where they part", "2e01550d 9c41d7aa; a.jsonl b.jsonl"
@@ -170,7 +170,7 @@ OPTIONS = (
     Option("--step", "show", "one step in full", "N"),
     Option("--transcript", "show", "add the whole conversation, uncut"),
     Option("--no-redact", _ALL_THAT_READ, "keep the secrets that would be replaced"),
-    Option("--format", "export", "html (the default) or otlp", "FORMAT", {"choices": ("html", "otlp")}),
+    Option("--format", "export", "html (the default), otlp or atif", "FORMAT", {"choices": ("html", "otlp", "atif")}),
     Option("-o --output", "export changes", "write to this file, not to standard output", "FILE"),
     Option("--endpoint", "export", "with --format otlp: send the traces there", "URL"),
     Option("--content", "export", "with --format otlp: add the prompts and the outputs"),

@@ -17,6 +17,8 @@ _PART_OF_A_RUN = re.compile(
     r"steps|agents|inbox|repo\.git|agents\.bundle|[0-9]+|tools|(request|response|meta)\.json|(driver|stderr)\.log"
     r"|(.*\.)?lock|session|message|part|project|migration"
 )
+# An earlier page or report may quote a run's records, and an exported trajectory reads as a run.
+_AN_EARLIER_OUTPUT = re.compile(rb'<|\{[^\[]*"extra": \{\s*"yog_inspect"')
 _DATABASE_SIDE_FILE = re.compile(r"-(wal|shm|journal)$")
 
 
@@ -55,7 +57,7 @@ def holds_a_run(target: str) -> bool:
     if not os.path.isfile(path):
         return False
     with suppress(OSError):
-        if files.read_start(path, 1) == b"<":  # An earlier page or report may quote a run's records.
+        if _AN_EARLIER_OUTPUT.match(files.read_start(path, 4096)):
             return False
     file = FileRecogniser(path, recognition_for())
     file.recognise()

@@ -4,6 +4,7 @@ import os
 import sys
 import traceback
 from collections.abc import Callable, Iterable
+from copy import deepcopy
 from functools import partial
 from typing import Any, TypeVar
 
@@ -67,7 +68,7 @@ def guarded(own: Format, plugin: Plugin) -> Format:
         unreadable: Log | Place = Unreadable(start.path, plugin.as_a_cause)
         return plugin.guard("to open a file", lambda: _guarded_log(own.open(start), plugin), unreadable)()
 
-    held = own.held_sessions
+    held, no_runs = own.held_sessions, own.no_runs_among
     return own._replace(
         description=str(own.description),
         match=plugin.guard("to match a file", lambda start: Match(own.match(start)), Match.NO),
@@ -77,6 +78,7 @@ def guarded(own: Format, plugin: Plugin) -> Format:
         open_folder=plugin.guard("to open a folder", own.open_folder, None),
         open_named=plugin.guard("to open a path", own.open_named, None),
         held_sessions=held and plugin.guard("to name its sessions", lambda place: checked_paths(held(place)), ()),
+        no_runs_among=no_runs and plugin.guard("to look at a folder", lambda names: checked_paths(no_runs(names)), ()),
         retention=own.retention and plugin.guard("to say how long it keeps runs", own.retention, None),
     )
 
@@ -114,10 +116,21 @@ class _GuardedDecoder:
         self._make, self._plugin = make, plugin
         self._decoder: Decoder | None = None
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> "_GuardedDecoder":
+        twin = _GuardedDecoder(self._make, self._plugin)
+        twin._decoder = self._plugin.guard("to let its decoder be copied", deepcopy, None)(self._decoder, memo)
+        return twin
+
     def decode(self, record: object) -> Iterable[Event]:
+        return self._ask("decode", record)
+
+    def close(self, rest: object) -> Iterable[Event]:
+        return self._ask("close", rest) if hasattr(self._decoder, "close") else ()
+
+    def _ask(self, method: str, record: object) -> Iterable[Event]:
         try:
             self._decoder = self._decoder or self._make()
-            return checked_events(self._decoder.decode(record))
+            return checked_events(getattr(self._decoder, method)(record))
         except PLUGIN_ERRORS as error:
             self._plugin.fail("to decode a record", error)
             return spoiled_by(error)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import msgpack
 
 from inspector.cache.cache import Cache
+from inspector.kit.documents.document_feed import DocumentFeed
 from inspector.kit.driver_finders import finder_from
 from inspector.kit.feed import Place, SingleFeed
 from inspector.kit.format import FileStart, Format, Log, Match
@@ -22,6 +23,8 @@ from inspector.system.records import first_records, records_start, unpacked_name
 _FIRST_RECORDS = 60
 _START_SIZES = (4 << 10, 64 << 10, 1 << 20, files.MAX_BYTES)
 _STILL_BEING_WRITTEN = 60.0
+_REWRITING = 0.05
+"""Seconds for which a document may be empty because it is being written again."""
 _SURELY_RUNS = (".jsonl", ".db")
 _KIND = "format"
 
@@ -93,6 +96,14 @@ class FileRecogniser:
         if self.recall():
             return
         stamp = files.stamp(self.path)
+        if (
+            stamp
+            and not stamp.size
+            and self.path.endswith(".json")
+            and abs(time.time() - stamp.modified_at) < _REWRITING
+        ):
+            time.sleep(_REWRITING)
+            stamp = files.stamp(self.path)
         if stamp is None or stamp == self._tried:
             self.problem = stamp and self.problem
             return
@@ -118,7 +129,9 @@ class FileRecogniser:
         self._match, self._may_improve = known.match, False
         if known.outline and known.outline.driver:
             own = self.format = next(each for each in self._recognition.formats if each.name == known.source)
-            feed = LogFeed(self.path, known.outline, finder_from(known.outline.driver), partial(self._reopen, own))
+            feed = _feed_class(known.outline)(
+                self.path, known.outline, finder_from(known.outline.driver), partial(self._reopen, own)
+            )
             self.claim = Claim(own.name, SingleFeed(feed))
 
     def _recognise_afresh(self, is_young: bool) -> None:
@@ -130,7 +143,7 @@ class FileRecogniser:
                 if isinstance(place, Log):
                     opened = OpenedLog(place, inputs)
                     outline = outline_of(place, start)
-                    place = SingleFeed(LogFeed(self.path, outline, place.driver, lambda: opened))
+                    place = SingleFeed(_feed_class(outline)(self.path, outline, place.driver, lambda: opened))
                 self.format, self.claim, self._match = best, Claim(best.name, place), match
         if match is Match.NAME_ONLY and not self.claim and start.data.strip() and (b"\n" in start.data or not is_young):
             self.problem = Problem(self.path, f"it is named like {best.description}, but holds no record of one")
@@ -159,6 +172,10 @@ class FileRecogniser:
             if match is Match.CERTAIN or has_enough or is_costly:
                 break
         return match, best, start
+
+
+def _feed_class(outline: Outline) -> type[LogFeed]:
+    return DocumentFeed if outline.list_key else LogFeed
 
 
 def _best_of(formats: Sequence[Format], start: FileStart) -> tuple[Match, Format]:

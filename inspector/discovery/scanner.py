@@ -54,7 +54,7 @@ class _Folder:
         known_files, known_folders, self.files, self.folders = self.files, self.folders, {}, {}
         if self.claim or self.problem:
             return
-        visible = [name for name in sorted(names) if self._looks_into(name)]
+        visible = [name for name in sorted(names - self._known_as_no_runs()) if self._looks_into(name)]
         lead, has_depth = os.path.join(path, ""), self._depth > 0 or self.kept_in
         for inside in (*(lead + name for name in visible), *self._hidden_places()):
             reached_by = self._reached_by and self._reached_by + inside.removeprefix(path)
@@ -68,6 +68,9 @@ class _Folder:
                     inside, self._recognition, self._depth - 1, reached_by, self
                 )
 
+    def _known_as_no_runs(self) -> set[str]:
+        return {name for each in self._formats if each.no_runs_among for name in each.no_runs_among(self.listing.names)}
+
     def _looks_into(self, name: str) -> bool:
         """Kept runs lie under their originals' whole paths, whatever names those have."""
         if self.kept_in:
@@ -76,6 +79,7 @@ class _Folder:
 
     def passed_over(self) -> Iterator[tuple[str, str]]:
         """Yield each path here and below that was not taken for a run, with the reason."""
+        no_runs = self._known_as_no_runs()
         for name in sorted(self.listing.names):
             path = os.path.join(self.listing.folder, name)
             if self.claim:
@@ -87,7 +91,7 @@ class _Folder:
             elif name.startswith("."):
                 if not any(f"{inner}/".startswith(f"{path}/") for inner in (*self.folders, *self.files)):
                     yield path, "hidden"
-            elif name in _SECRETS + _NEVER_ENTERED:
+            elif name in _SECRETS + _NEVER_ENTERED or name in no_runs:
                 yield path, "never opened"
             elif path not in self.folders:
                 yield path, "too deep, or a link that leads back" if os.path.isdir(path) else _OTHER_NAME

@@ -3,7 +3,21 @@
 Every command imports them all, so a format with a large decoder imports that only when it opens a file.
 """
 
-from inspector.formats import claude, codex, copilot, gemini, litany, objectiveai, opencode, pi, qwen
+from inspector.formats import (
+    atif,
+    claude,
+    cline,
+    codex,
+    copilot,
+    gemini,
+    goose,
+    litany,
+    mini,
+    objectiveai,
+    opencode,
+    pi,
+    qwen,
+)
 
 FORMATS = (
     litany.FORMAT,
@@ -15,4 +29,8 @@ FORMATS = (
     gemini.FORMAT,
     copilot.FORMAT,
     qwen.FORMAT,
+    atif.FORMAT,
+    mini.FORMAT,
+    cline.FORMAT,
+    goose.FORMAT,
 )

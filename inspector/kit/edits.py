@@ -20,6 +20,8 @@ _OLD_AND_NEW = (
     ("oldString", "newString"),
     ("oldText", "newText"),
     ("old_str", "new_str"),
+    ("old_text", "new_text"),
+    ("before", "after"),
 )
 _PATCH_START = "*** Begin Patch"
 _PATCH_IN_A_SCRIPT = re.compile(r'"\*\*\* Begin Patch\\n(?:[^"\\]++|\\.)*+"')
@@ -29,7 +31,7 @@ ACTIONS = {
     **dict.fromkeys(("delete", "deleted"), Action.DELETED),
 }
 _OPEN = (ToolState.UNANSWERED, ToolState.RUNNING, ToolState.QUEUED, ToolState.HELD)
-_CREATED = ("File created successfully", "Successfully created and wrote to new file", "Created file")
+_CREATED = ("File created successfully", "Successfully created and wrote to new file", "Created ")
 
 
 def hunks_of(patch: object) -> str | None:
@@ -95,11 +97,13 @@ def intended_edits(given: str) -> tuple[Edit, ...]:
         return (Edit(named[1]),) if named and not arguments else ()
     if content := [arguments[key] for key in _CONTENT_KEYS if type(arguments.get(key)) is str]:
         return (whole_file(path, Action.WRITTEN, content[0]),)
+    if "new_text" in arguments and arguments.get("old_text") is None and arguments.get("insert_line") is None:
+        return (whole_file(path, Action.WRITTEN, text(arguments["new_text"])),)
     replacements = tuple(
         Replacement(text(each[old]), text(each.get(new)), _is_for_all(each))
         for each in objects(arguments.get("edits")) or [arguments]
         for old, new in _OLD_AND_NEW
-        if old in each
+        if type(each.get(old)) is str
     )
     diff = "\n".join(_compared(each.old, each.new) for each in replacements) or None
     return (Edit(path, diff=diff, contents=Contents(replacements=replacements)),)

@@ -88,6 +88,8 @@ class Feed:
     """The step that the operator's path named."""
     most_steps_apart = 0.0
     """How many steps are read faster one by one, with `open_step`, than in one pass over all of them."""
+    seconds_a_byte = 0.0
+    """If each change means reading all of it again, this much time is left between two readings for each byte."""
     progress = 0.0
     """The share of it that has been read."""
     outdated = False

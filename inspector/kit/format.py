@@ -47,7 +47,11 @@ class Log(NamedTuple):
     hides_failures: bool = False
     """A call that fails may leave no record, and then looks like one that was killed."""
     list_key: str | None = None
-    """The file is one JSON object. The decoder is given the rest of it, and then each item of the list at this key."""
+    """The file is one JSON document, which may be rewritten, and its records are the list at this key.
+
+    The decoder is first given the rest of the document, for what never changes. After the records, its
+    `close(rest)`, if it has one, says how the run stands. That is asked again whenever the file or a side file changes.
+    """
     scope: str | None = None
     """Files with one scope can be each other's parents and children."""
     side_files: Sequence[str] = ()
@@ -95,3 +99,5 @@ class Format(NamedTuple):
     """Given a place, names the sessions that processes may hold. Without it, `status` goes by their start times."""
     retention: Callable[[str], Retention | None] | None = None
     """Given a run's path, says whether the harness will delete it."""
+    no_runs_among: Callable[[frozenset[str]], Iterable[str]] | None = None
+    """Given the names in a folder, returns those that it knows to hold no run, which are then not searched."""

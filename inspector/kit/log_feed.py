@@ -7,6 +7,7 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
+from inspector.builder.builder import Builder
 from inspector.builder.record_place import StepRange
 from inspector.kit.driver_finders import DriverFinder, Recipe, recipe_of
 from inspector.kit.feed import Feed, StepReader, TextReader
@@ -50,6 +51,7 @@ class Outline(Stored, frozen=True):
     earlier_files: tuple[str, ...]
     whole_texts: bool
     stored_texts: str | None
+    list_key: str | None
     start_size: int
     start_checksum: int
 
@@ -65,6 +67,7 @@ def outline_of(log: Log, file: FileStart) -> Outline:
         earlier_files=tuple(log.earlier_files),
         whole_texts=bool(log.whole_texts),
         stored_texts=log.stored_texts,
+        list_key=log.list_key,
         start_size=len(start),
         start_checksum=crc32(start),
     )
@@ -84,7 +87,9 @@ class LogFeed(Feed):
     ) -> None:
         self.path, self._outline, self._find_driver, self._open_log = path, outline, find_driver, open_log
         self.key = outline.series or path
-        self.precedence = path.rpartition("/")[2]
+        # A document that continues others comes after them, whatever its name.
+        place = f"{len(outline.earlier_files):06}" if outline.list_key else ""
+        self.precedence = place + path.rpartition("/")[2]
         self.shared_files = outline.side_files
         if path.endswith(".zst"):
             self.shared_files += tuple(f"{each}.zst" for each in outline.side_files)
@@ -103,11 +108,9 @@ class LogFeed(Feed):
     def read(self, time_is_up: TimeIsUp) -> bool:
         self.is_gone = False
         try:
-            reader = self._reader = self._reader or self._start_reading()
-            if not reader.read(time_is_up):
-                self.progress = reader.progress
+            if (recorded := self._read_on(time_is_up)) is None:
                 return False
-            self._recorded = self._recorded_by(reader)
+            self._recorded = recorded
         except RewrittenError:
             self.release()
             self.outdated = True
@@ -125,7 +128,9 @@ class LogFeed(Feed):
         if self._glanced is None:
             try:
                 ends = read_ends(self.path, self._log)
-                self._glanced = [_newest_only(each) for each in self._recorded_by(ends)[:1]] if ends else ()
+                self._glanced = (
+                    [_newest_only(each) for each in self._recorded_by(ends.builder, ends.problem)[:1]] if ends else ()
+                )
             except OSError:  # `read` meets the same, and says so.
                 self._glanced = ()
         return self._glanced
@@ -168,15 +173,26 @@ class LogFeed(Feed):
             raise RewrittenError(self.path)
         return self._opened.log
 
+    def _read_on(self, time_is_up: TimeIsUp) -> Sequence[Recorded] | None:
+        """Return None if there is more to read."""
+        reader = self._reader = self._reader or self._start_reading()
+        if not reader.read(time_is_up):
+            self.progress = reader.progress
+            return None
+        return self._recorded_by(reader.builder, reader.problem)
+
     def _start_reading(self) -> LogReader:
         start = records_start(self.path, 4 * _COMPARED + 4)[: self._outline.start_size]
         self.outdated = crc32(start) != self._outline.start_checksum
         reader = LogReader(self.path, self._log, earlier=True)
         # Any other file is converted from its start for each step.
-        self.most_steps_apart = 64 if is_plain(self.path) and not self._log.list_key else 0
+        self.most_steps_apart = 64 if is_plain(self.path) else 0
+        self._note_what_was_opened()
+        return reader
+
+    def _note_what_was_opened(self) -> None:
         if self._opened and (noted := inputs.active()):
             noted.add_all(self._opened.inputs)
-        return reader
 
     def _side_events(self) -> list[Event]:
         with inputs.unnoted():
@@ -201,14 +217,13 @@ class LogFeed(Feed):
             hides_failures=bool(log and log.hides_failures),
         )
 
-    def _recorded_by(self, reader: LogReader) -> list[Recorded]:
-        builder = reader.builder
+    def _recorded_by(self, builder: Builder, problem: str | None = None) -> list[Recorded]:
         builder.fold(self._side_events())
         says_nothing = builder.main.about == About() and not builder.main.skipped and not builder.main.calls.steps()
         # A file that only indexes other sessions is no run. A capture is one from its first byte.
-        if says_nothing and self._log.scope and not reader.problem:
+        if says_nothing and self._log.scope and not problem:
             return []
-        main, *children = builder.recorded(replace(self._base(), problem=reader.problem))
+        main, *children = builder.recorded(replace(self._base(), problem=problem))
         return [main._replace(facts=replace(main.facts, commands=self._log.resume(main.facts))), *children]
 
 

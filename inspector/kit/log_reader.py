@@ -135,7 +135,7 @@ class LogReader:
 
     def _open(self, start: int) -> None:
         self.builder.place.path = path = self._paths.pop(0)
-        self.file = open_records(path, start, self._log.list_key)
+        self.file = open_records(path, start)
         self._start_at(start)
 
     def _start_at(self, offset: int) -> None:
@@ -146,7 +146,7 @@ class LogReader:
 def read_ends(path: str, log: Log) -> LogReader | None:
     """Read a large file's start for who it is, and its end for how it stands. Return None if that cannot be done."""
     size = os.path.getsize(path)
-    if size < _WORTH_A_GLANCE or log.earlier_files or log.list_key or not is_plain(path):
+    if size < _WORTH_A_GLANCE or log.earlier_files or not is_plain(path):
         return None
     for window in (each for each in _ENDS_READ if each + _START_READ < size):
         reader = LogReader(path, log)

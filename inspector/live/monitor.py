@@ -117,7 +117,7 @@ class Monitor:
         self.scheduler.ask(self._task_for(tracked, Priority.BACKLOG), rank=rank)
 
     def _read_soon(self, tracked: Tracked, after: float = 0.0) -> None:
-        gap = 0.0 if tracked is self.focus else self._pace
+        gap = max(0.0 if tracked is self.focus else self._pace, tracked.observation.size * tracked.feed.seconds_a_byte)
         self.scheduler.ask(self._task_for(tracked, Priority.CHANGED), after=after, gap=gap)
 
     def _read(self, tracked: Tracked, time_is_up: TimeIsUp) -> bool:

@@ -67,6 +67,17 @@ class Titled(Frozen, frozen=True):
     rank: TitleRank = TitleRank.CHOSEN
 
 
+class Trial(Frozen, frozen=True):
+    """The run is one try at a benchmark's task. Its reward is a grade, and never sets the verdict.
+
+    Any other log inside `folder` is of the same run, and only the richest is shown.
+    """
+
+    task: str
+    reward: float | None = None
+    folder: str = ""
+
+
 class Housekeeping(Frozen, frozen=True):
     """Says whether the harness began this conversation for its own ends, and not to answer anyone."""
 
@@ -330,6 +341,18 @@ class BudgetExhausted(Frozen, frozen=True):
     """A limit on turns, tokens or money stopped the run."""
 
 
+class RunnerError(Frozen, frozen=True):
+    """Whatever ran the agent says, in the file at `path`, that something other than a model call went wrong.
+
+    `BUDGET`, `OUTPUT_LIMIT`, `REFUSAL` and `NO_ANSWER` leave the run incomplete, and `BY_OPERATOR` killed.
+    `ENVIRONMENT` and `VERIFIER` are not the agent's fault. Any other cause is a failure.
+    """
+
+    message: str
+    cause: Cause = Cause.OTHER
+    path: str = ""
+
+
 class NoOutput(Frozen, frozen=True):
     """The run ended with nothing from the model, for this reason."""
 
@@ -395,6 +418,7 @@ Event = (
     | About
     | Moved
     | Titled
+    | Trial
     | Housekeeping
     | Returned
     | ChildReturned
@@ -424,6 +448,7 @@ Event = (
     | TurnEnded
     | Interrupted
     | BudgetExhausted
+    | RunnerError
     | NoOutput
     | CommandFailed
     | Checkpoint

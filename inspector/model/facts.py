@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from msgspec import field
 
 from inspector.model.error import Error
-from inspector.model.events import LimitReading
+from inspector.model.events import LimitReading, RunnerError, Trial
 from inspector.model.frozen import Stored
 from inspector.model.step import Step
 
@@ -85,6 +85,7 @@ class LastTurn(Stored, frozen=True):
     question: OpenQuestion | None = None
     just_compacted: bool = False
     budget_exhausted: Evidence | None = None
+    runner_error: RunnerError | None = None
     undelivered: Mail | None = None
     unanswered: Mail | None = None
     empty_reason: str | None = None
@@ -140,6 +141,7 @@ class Facts(Stored, frozen=True):
     """The last step that `reported_usd` takes in. None is all of them."""
     context_window: int | None = None
     limits: tuple[LimitReading, ...] = ()
+    trial: Trial | None = None
     container: Container | None = None
     own_errors: tuple[OwnError, ...] = ()
     commands: Commands = Commands()

@@ -78,9 +78,8 @@ class Tool(Stored, frozen=True):
 
     @property
     def argument(self) -> str:
-        argument = (
-            _PATCHED_FILE.search(self.input) or _TELLING_ARGUMENT.search(self.input) or _ANY_ARGUMENT.search(self.input)
-        )
+        argument = _PATCHED_FILE.search(self.input) or _TELLING_ARGUMENT.search(self.input)
+        argument = argument or _FIRST_COMMAND.search(self.input) or _ANY_ARGUMENT.search(self.input)
         if argument:
             return _ESCAPE.sub(_unescape, argument[1])
         return "" if self.input.strip() in ("{}", "{") else self.input
@@ -109,6 +108,7 @@ _PATCHED_FILE = re.compile(r"\*\*\* (?:Add|Update|Delete) File: ([^\\\n]+)")
 # The input may be cut anywhere, so it cannot be parsed as JSON.
 _STRING = r'\s*:\s*"((?:[^"\\]|\\.)*)'
 _TELLING_ARGUMENT = re.compile(r'"(?:command|cmd|file_?[pP]ath|path|pattern|url|query|goal)"' + _STRING)
+_FIRST_COMMAND = re.compile(r'"commands"\s*:\s*\[\s*"((?:[^"\\]|\\.)*)')
 _ANY_ARGUMENT = re.compile(r'"\w+"' + _STRING)
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)")
 

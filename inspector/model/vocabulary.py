@@ -92,6 +92,8 @@ class Cause(GrowingVocabulary):
     REFUSAL = auto()
     PAUSED = auto()
     NO_ANSWER = auto()
+    ENVIRONMENT = auto()
+    VERIFIER = auto()
 
 
 class Role(Enum):

@@ -17,6 +17,7 @@ class WarningKind(GrowingVocabulary):
     LIMIT_NEAR = auto()
     REPEATED_FAILURE = auto()
     TESTS_FAILED = auto()
+    NOT_GRADED = auto()
 
 
 @final

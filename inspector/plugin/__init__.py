@@ -5,6 +5,8 @@ A format is a `Format`, whose `open` returns a `Log`, whose `Decoder` turns each
 
 from inspector.kit.commands import operand, option
 from inspector.kit.default_places import expand_home, under_data, under_home
+from inspector.kit.driver_finders import PlainFinder, ProgramInFolder
+from inspector.kit.feed import Place
 from inspector.kit.format import FileStart, Format, Log, Match, Retention
 from inspector.model.driver import NOBODY, Driver
 from inspector.model.edit import Action, Edit
@@ -42,6 +44,7 @@ from inspector.model.events import (
     RetryAnnounced,
     Returned,
     Rewound,
+    RunnerError,
     RunTotals,
     RunUsage,
     SideCall,
@@ -51,6 +54,7 @@ from inspector.model.events import (
     ToolDenied,
     ToolEnded,
     ToolHeld,
+    Trial,
     TurnEnded,
     TurnStarted,
     Unknown,
@@ -60,9 +64,10 @@ from inspector.model.facts import Commands, Facts
 from inspector.model.tokens import NO_TOKENS, Tokens, with_cache_added
 from inspector.model.tool import ToolKind, ToolState
 from inspector.model.vocabulary import Cause, Role
-from inspector.system.probe import Probe
+from inspector.system.probe import ANY_FOLDER, Probe
 
 __all__ = [
+    "ANY_FOLDER",
     "NOBODY",
     "NO_TOKENS",
     "About",
@@ -101,7 +106,10 @@ __all__ = [
     "Moved",
     "NoOutput",
     "Note",
+    "Place",
+    "PlainFinder",
     "Probe",
+    "ProgramInFolder",
     "Prompt",
     "Repeated",
     "ReportedCost",
@@ -113,6 +121,7 @@ __all__ = [
     "Role",
     "RunTotals",
     "RunUsage",
+    "RunnerError",
     "SideCall",
     "TitleRank",
     "Titled",
@@ -123,6 +132,7 @@ __all__ = [
     "ToolHeld",
     "ToolKind",
     "ToolState",
+    "Trial",
     "TurnEnded",
     "TurnStarted",
     "Unknown",

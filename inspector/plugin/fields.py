@@ -1,5 +1,6 @@
 """Reads the fields of a record, any of which may hold any type. These names are promises."""
 
+from inspector.builder.failures import cause_of_exception
 from inspector.kit.blocks import flatten, own_words
 from inspector.kit.edits import hunks_of
 from inspector.system.json_values import (
@@ -22,6 +23,7 @@ from inspector.system.json_values import (
 __all__ = [
     "Json",
     "amount",
+    "cause_of_exception",
     "count",
     "dump",
     "flatten",

@@ -18,7 +18,7 @@ from inspector.schema.row import Row
 _LONGEST_NAME, _AMPLE_NAME = 60, 25
 _ROOM_FOR_BOTH_ENDS = 36
 _ROOM_BEFORE_AN_ID = 30
-_KEPT = " kept"
+_KEPT = " (kept)"
 
 
 class Entry(NamedTuple):
@@ -67,6 +67,11 @@ def _models(row: Row) -> str:
     return f"{row.models[-1].rpartition('/')[2].removeprefix('claude-')}{others}" if row.models else ""
 
 
+def _reward(entry: Entry) -> Line:
+    reward = entry.row.reward
+    return [] if reward is None else [Span(units.reward(reward), Tone.PLAIN if reward else Tone.DIM)]
+
+
 def _age(entry: Entry) -> Line:
     """A running conversation shows how long its turn has run. `~` is a date that only its file's time gives."""
     row = entry.row
@@ -81,6 +86,7 @@ COLUMNS = {
         Column("Conversation", 16, least=18), lambda entry: entry.name, lambda row: row.label.casefold()
     ),
     "urgency": ListColumn(Column("State", 11), lambda entry: [state_word(entry.row)], urgency),
+    "reward": ListColumn(Column("Reward", 6, right=True), _reward, lambda row: -(row.reward or 0.0)),
     "host": ListColumn(Column("Host", 4, least=10), lambda entry: [Span(entry.host, Tone.ACCENT)], _host),
     "id": ListColumn(
         Column("Id", 8, spare=7, is_extra=True), lambda entry: _dim(one_line(entry.row.short_id)), lambda row: row.id
@@ -125,6 +131,7 @@ class ConversationTable:
             "project": min(24, max(map(width, self._projects.values()), default=0)),
         }
         is_needless = {"project": len(self._projects) < 2, "host": not any(row.host for row in listed)}
+        is_needless["reward"] = all(row.reward is None for row in listed)
         for key, column in COLUMNS.items():
             if column.text and key in only:
                 texts = set(map(column.text, listed)) - {""}
@@ -215,7 +222,18 @@ def _short_paths(paths: Collection[str]) -> dict[str, str]:
 
 def searchable_text(row: Row) -> str:
     """Return all that a conversation's row can say, for a filter to look in."""
-    said = (row.label, row.goal, row.id, row.source, row.host, row.project, row.branch, *row.models, row.brief)
+    said = (
+        row.label,
+        row.task,
+        row.goal,
+        row.id,
+        row.source,
+        row.host,
+        row.project,
+        row.branch,
+        *row.models,
+        row.brief,
+    )
     said += (_KEPT,) if row.kept else ()
     words = filter(None, (row.verdict, row.cause, *(each.kind for each in row.warnings)))
     spelled = (f"{each} {labels.words(each)}" for each in words)

@@ -9,7 +9,7 @@ from inspector.model.tool import NOT_STARTED, ToolState
 from inspector.model.vocabulary import Cause
 from inspector.model.warning import WarningKind
 from inspector.present import labels, units
-from inspector.present.sentences import advice_of, message_of, process_place, resume_of
+from inspector.present.sentences import advice_of, message_of, process_place, resume_of, runner_error_of
 from inspector.present.spans import plain
 from inspector.present.standing import reason_line
 from inspector.present.text import one_line
@@ -45,6 +45,8 @@ def row_of(run: Assessment, short_id: str, now: float) -> Row:
         models=run.models,
         housekeeping=run.housekeeping,
         kept=facts.kept,
+        task=facts.trial.task if facts.trial else None,
+        reward=facts.trial.reward if facts.trial else None,
         parent=facts.parent if lineage.above else None,
         parent_path=lineage.above and lineage.above.path,
         parent_told=run.parent_told,
@@ -102,6 +104,8 @@ def _seconds(run: Assessment, now: float) -> float | None:
 
 def _gist(run: Assessment, message: str, warnings: tuple[RunWarning, ...], now: float) -> str:
     facts, newest, cause = run.facts, run.newest, run.cause
+    if said := runner_error_of(run):
+        return one_line(said)
     if newest and cause in _AWAITED_TOOLS and (tool := tool_in(newest, _AWAITED_TOOLS[cause])):
         return one_line(tool.brief)
     if newest and cause in (Cause.MID_CALL, Cause.BY_OPERATOR) and not (newest.tail.text or newest.tail.tools):

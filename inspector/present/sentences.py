@@ -1,9 +1,10 @@
 """Puts a verdict into words: one plain sentence, and advice that the operator can act on."""
 
+import re
 import shlex
 
 from inspector.model.error import Error
-from inspector.model.facts import Commands, LastTurn
+from inspector.model.facts import Commands, Evidence, LastTurn
 from inspector.model.judged.assessment import Assessment, Remedy
 from inspector.model.step import UNNUMBERED, Step
 from inspector.model.tool import ToolState
@@ -21,6 +22,14 @@ _FAILURES = {
     Cause.PROVIDER: "the provider had a fault",
     Cause.TRANSPORT: "the connection broke",
     Cause.OTHER: "an error was reported",
+}
+_STOPS: dict[Cause | None, str] = {
+    Cause.BUDGET: "Out of budget {}",
+    Cause.OUTPUT_LIMIT: "Cut short by the output limit {}",
+    Cause.REFUSAL: "Refused to go on {}",
+    Cause.NO_ANSWER: "Stopped with no answer {}",
+    Cause.BY_OPERATOR: "Stopped by an operator {}",
+    Cause.ENVIRONMENT: "Its environment failed {}, which is not the agent's fault",
 }
 
 
@@ -46,6 +55,8 @@ _ADVICE: dict[Cause | None, tuple[str, str | None]] = {
     Cause.REFUSAL: ("Read what it said, and rephrase the request.", "YOUR NEW REQUEST"),
     Cause.PAUSED: ("Ask it to go on.", "Go on."),
     Cause.NO_ANSWER: ("Ask it for its answer.", "What is your answer?"),
+    Cause.VERIFIER: ("Mend its verifier, and grade it again.", None),
+    Cause.ENVIRONMENT: ("Mend its environment, then resume.", None),
     Cause.NO_CALLS: ("Look at the output of the command that started it.", None),
 }
 
@@ -58,15 +69,28 @@ def message_of(run: Assessment, now: float) -> str:
         message += f" Its inbox holds {units.plural(mail.waiting, 'undelivered message')}."
     if failure := run.facts.last_turn.command_error:
         message += f" Then a local command failed: {_quote(failure, 400)}."
+    if run.verdict is Verdict.FINISHED and run.cause:
+        message += f" Then its {run.cause} failed."
     if run.doubts:
         return f"Probably {message[0].lower()}{message[1:]} Not certain, because {', and '.join(run.doubts)}."
     return message
+
+
+def runner_error_of(run: Assessment) -> str | None:
+    """Return what its runner said, if the verdict rests on that."""
+    error = run.facts.last_turn.runner_error
+    is_decisive = error and run.evidence == Evidence(error.path or run.facts.path) and run.cause is error.cause
+    return error.message if error and is_decisive and run.verdict is not Verdict.FINISHED else None
 
 
 def _sentence(run: Assessment, now: float) -> str:
     facts, turn, newest = run.facts, run.facts.last_turn, run.newest
     if run.verdict is Verdict.RUNNING:
         return _running(run, now)
+    if said := runner_error_of(run):
+        when = f"after {_name(newest)}" if newest else "before its first model call"
+        what = _STOPS.get(run.cause) or f"Failed {{}}, as {_FAILURES.get(run.cause or Cause.OTHER, 'it was reported')}"
+        return f"{what.format(when)}: {_quote(said, 400)}."
     if run.cause is Cause.QUESTION:
         return _question(turn)
     if run.cause is Cause.APPROVAL and newest is None:
@@ -218,6 +242,8 @@ def advice_of(run: Assessment) -> str | None:
             return f"{first}It is your turn, in its terminal{where}."
         case Remedy.RUN_AGAIN:
             return "Read any errors here and below, fix what they name, and run it again."
+        case Remedy.TRY_AGAIN:
+            return re.sub(r"([Rr])esume(?: it)?", r"\1un it again", _advice_for_cause(run))
         case Remedy.READ_OUTPUT | Remedy.RESUME:
             return _advice_for_cause(run)
     return None

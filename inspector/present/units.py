@@ -73,3 +73,7 @@ def clock_time(moment: float, now: float) -> str:
 
 def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def reward(value: float | None) -> str:
+    return UNKNOWN if value is None else f"{round(value, 2):g}"

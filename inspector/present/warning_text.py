@@ -64,6 +64,10 @@ def _tests_failed(sign: Sign, digest: Digest, now: float) -> str:
     return f"{_call(sign)} failed{said}. That was its last test run, and it finished anyway."
 
 
+def _not_graded(sign: Sign, digest: Digest, now: float) -> str:
+    return f"Its {sign.subjects[1]} failed, which is not the agent's fault: {_call(sign)}."
+
+
 WARNINGS: Mapping[str, Wording] = {
     WarningKind.LOOP: Wording("loop", _loop),
     WarningKind.TOOLS_DENIED: Wording("tool denied", _tools_denied),
@@ -73,6 +77,7 @@ WARNINGS: Mapping[str, Wording] = {
     WarningKind.LIMIT_NEAR: Wording("near limit", _limit_near),
     WarningKind.REPEATED_FAILURE: Wording("repeating", _repeated_failure),
     WarningKind.TESTS_FAILED: Wording("tests fail", _tests_failed),
+    WarningKind.NOT_GRADED: Wording("not graded", _not_graded),
 }
 
 

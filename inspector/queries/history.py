@@ -23,6 +23,7 @@ from inspector.rules.cost import no_prices
 from inspector.rules.exit_code import exit_code
 from inspector.rules.judge import Family, arrange, judge
 from inspector.rules.short_ids import file_mark, short_ids
+from inspector.rules.trials import with_each_trial_once
 from inspector.rules.verdict import STALLED_AFTER
 from inspector.schema.row import Row
 
@@ -119,7 +120,8 @@ class History:
             _Source(each, each.sightings, each.steps, each.is_whole) for each in self.inspection.tracked.values()
         ]
         self.now, self._judged, self._has_short_ids, everything = now, {}, False, []
-        for family in arrange(without_needless_copies([each for own in self._sources for each in own.sightings])):
+        sightings = [each for own in self._sources for each in own.sightings]
+        for family in arrange(with_each_trial_once(without_needless_copies(sightings))):
             judged = known.get(id(family[0].sighting))
             if judged is None or judged.family != family or now >= judged.until:
                 assessments = judge(family, now, self.stalled_after, self.prices)

@@ -67,6 +67,7 @@ def _add_up(parts: Sequence[Totals]) -> Totals:
         [each for each in column if each is not None]
         for column in zip(*(astuple(each.seconds) for each in parts), strict=True)
     )
+    graded = sum(each.graded for each in parts)
     return Totals(
         conversations=sum(each.conversations for each in parts),
         steps=sum(each.steps for each in parts),
@@ -79,6 +80,8 @@ def _add_up(parts: Sequence[Totals]) -> Totals:
         cost_split=add_parts([astuple(each.cost_split) for each in parts]),
         tool_calls=sum(each.tool_calls for each in parts),
         failed_tools=sum(each.failed_tools for each in parts),
+        graded=graded,
+        reward=sum((each.reward or 0.0) * each.graded for each in parts) / graded if graded else None,
         previous=_add_up(previous) if (previous := [each.previous for each in parts if each.previous]) else None,
         waste=Waste(
             _wasted([each.waste.failed_attempts for each in parts]),

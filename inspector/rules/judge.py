@@ -13,7 +13,7 @@ from inspector.model.judged.standing import key_of
 from inspector.rules.attention import attention_of, is_pressing
 from inspector.rules.cost import add_costs, no_prices
 from inspector.rules.remedy import doubts_about, remedy_for
-from inspector.rules.signs import signs_now, unfinished_children
+from inspector.rules.signs import lack_of_a_grade, signs_now, unfinished_children
 from inspector.rules.steps_view import view_steps
 from inspector.rules.tally import cost_of_digest
 from inspector.rules.verdict import STALLED_AFTER, Circumstances, decide
@@ -98,6 +98,8 @@ def _assess(member: Member, parent: Assessment | None, circumstances: Circumstan
         name, housekeeping = given, False
     label = name or facts.alias or facts.id
     signs = signs_now(digest, newest, decision.verdict, circumstances.now) if digest.signs and not housekeeping else ()
+    if facts.last_turn.runner_error:
+        signs = (*lack_of_a_grade(facts, decision.verdict), *signs)
     cost = cost_of_digest(digest, prices)
     assessment = Assessment(
         digest=digest,

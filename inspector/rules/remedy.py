@@ -34,6 +34,8 @@ def remedy_for(decision: Decision, facts: Facts, driver: Driver, newest: Step | 
         return Remedy.TAKE_TURN
     if verdict in (Verdict.FINISHED, Verdict.RUNNING):
         return None
+    if (facts.trial and verdict is not Verdict.EMPTY) or decision.cause is Cause.ENVIRONMENT:
+        return Remedy.TRY_AGAIN
     if facts.container:
         return Remedy.RUN_AGAIN
     return Remedy.READ_OUTPUT if verdict is Verdict.EMPTY else Remedy.RESUME

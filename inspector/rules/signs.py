@@ -8,12 +8,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from inspector.model.digest import Digest
-from inspector.model.facts import Evidence, Recorded
+from inspector.model.facts import Evidence, Facts, Recorded
 from inspector.model.judged.assessment import Assessment
 from inspector.model.step import Step
 from inspector.model.tail import Tail
 from inspector.model.tool import NOT_STARTED, ToolState
-from inspector.model.vocabulary import Verdict
+from inspector.model.vocabulary import Cause, Verdict
 from inspector.model.warning import Sign, WarningKind
 from inspector.rules.loops import loops_in, repeated_failure, signature_of
 from inspector.rules.test_commands import tests_failed_in
@@ -148,6 +148,16 @@ def signs_now(digest: Digest, newest: Step | None, verdict: Verdict, now: float)
             case _:
                 signs.append(sign)
     return tuple(signs)
+
+
+def lack_of_a_grade(facts: Facts, verdict: Verdict) -> tuple[Sign, ...]:
+    """An environment that failed before the agent had finished sets the verdict instead."""
+    error = facts.last_turn.runner_error
+    if not (error and (error.cause is Cause.VERIFIER or verdict is Verdict.FINISHED)):
+        return ()
+    return (
+        Sign(WarningKind.NOT_GRADED, None, Evidence(error.path or facts.path), subjects=(error.message, error.cause)),
+    )
 
 
 def unfinished_children(parent: Assessment, children: Iterable[Assessment]) -> Sign | None:

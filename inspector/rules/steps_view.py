@@ -9,7 +9,7 @@ from inspector.model.facts import Facts, Hold
 from inspector.model.step import Step
 from inspector.model.tail import Tail
 from inspector.model.tool import Tool, ToolState
-from inspector.model.vocabulary import Framing, State
+from inspector.model.vocabulary import Cause, Framing, State
 
 _HIDDEN_DESCRIPTORS = "the driver's open files cannot be read, so a retry's wait looks like a failure"
 _RETURNED = (ToolState.OK, ToolState.RETURNED, ToolState.FAILED, ToolState.DECLINED)
@@ -26,6 +26,8 @@ class StepsView(NamedTuple):
 def is_in_flight(newest: Tail, driver: Driver) -> bool:
     """A call in flight and a killed call leave the same bytes; only the driver tells them apart."""
     if not driver.present:
+        return False
+    if newest.error and newest.error.cause is Cause.AUTH:  # Until a retry is recorded, this is never a wait for one.
         return False
     if newest.framing is Framing.KILLED or driver.writing:
         return True

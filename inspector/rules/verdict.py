@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from inspector.model.driver import Driver
+from inspector.model.events import RunnerError
 from inspector.model.facts import Evidence, Facts, LastTurn, Mail
 from inspector.model.step import Step
 from inspector.model.tool import Tool, ToolState
@@ -14,6 +15,11 @@ GRACE = 2.0
 """Seconds that a driver which was only just started may take to appear."""
 HAND_OVER = 3.0
 """Seconds for which fresh mail means that a driver is on its way."""
+NOT_THE_AGENTS = (Cause.ENVIRONMENT, Cause.VERIFIER)
+_VERDICT_OF = {
+    **dict.fromkeys((Cause.BUDGET, Cause.OUTPUT_LIMIT, Cause.REFUSAL, Cause.NO_ANSWER), Verdict.INCOMPLETE),
+    Cause.BY_OPERATOR: Verdict.KILLED,
+}
 
 
 class Circumstances(NamedTuple):
@@ -34,6 +40,25 @@ class Decision(NamedTuple):
 
 def decide(facts: Facts, driver: Driver, newest: Step | None, circumstances: Circumstances) -> Decision:
     """`newest` comes from the steps view."""
+    own, error = _by_its_own_records(facts, driver, newest, circumstances), facts.last_turn.runner_error
+    return own if error is None or driver.present else _as_its_runner_says(own, error, facts)
+
+
+def _as_its_runner_says(own: Decision, error: RunnerError, facts: Facts) -> Decision:
+    cause, evidence = error.cause, Evidence(error.path or facts.path)
+    if cause in NOT_THE_AGENTS and own.verdict is Verdict.FINISHED:
+        return own._replace(cause=cause)
+    if cause is Cause.VERIFIER:
+        return own
+    if cause is Cause.ENVIRONMENT:
+        return Decision(Verdict.EMPTY if own.verdict is Verdict.EMPTY else Verdict.KILLED, cause, evidence)
+    if cause in _VERDICT_OF:
+        return Decision(_VERDICT_OF[cause], cause, evidence)
+    is_explained = own.verdict is Verdict.FAILED and cause in (own.cause, Cause.OTHER)
+    return own if is_explained else Decision(Verdict.FAILED, cause, evidence)
+
+
+def _by_its_own_records(facts: Facts, driver: Driver, newest: Step | None, circumstances: Circumstances) -> Decision:
     tail_end = Evidence(newest.path, newest.line) if newest else None
     turn, question = facts.last_turn, facts.last_turn.question
     if question and question.blocks and driver.present:

@@ -84,6 +84,9 @@ class Row(Standing):
     housekeeping: bool = False
     kept: bool = False
     """It is read from a copy that `keep` made."""
+    task: str | None = None
+    """The benchmark's task that it is a trial of."""
+    reward: float | None = None
     # Its family.
     parent: str | None = None
     parent_path: str | None = None

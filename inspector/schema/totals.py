@@ -129,6 +129,10 @@ class Totals:
     """A group's part of the cost of all, or of the group that it is in."""
     tool_calls: int
     failed_tools: int
+    graded: int = 0
+    """How many of the conversations have a reward."""
+    reward: float | None = None
+    """The mean of those."""
     waste: Waste
     cached_share: float | None
     seconds: TimeSpent

@@ -28,10 +28,23 @@ _FILTERS = {
 }
 Offset = Annotated[int, Field(ge=0, le=10**8, description="The `next_offset` of the page before")]
 Limit = Annotated[int, Field(ge=1, le=100, description="The most items")]
-_ROW = ("id", "label", "source", "project", "parent", "verdict", "cause", "attention", "brief", "last_activity_at")
+_ROW = (
+    "id",
+    "label",
+    "source",
+    "project",
+    "parent",
+    "verdict",
+    "cause",
+    "attention",
+    "task",
+    "reward",
+    "brief",
+    "last_activity_at",
+)
 _VERDICT = (*_ROW[:8], "certain", "step", "message", "advice", "resume", "pid", "pane")
 _FINDING = ("conversation", "project", "at", "step")
-_TOTALS = ("key", "label", "conversations", "steps", "retries", "tokens", "cost", "verdicts")
+_TOTALS = ("key", "label", "conversations", "steps", "retries", "tokens", "cost", "verdicts", "reward")
 _GROUP = ("message", "tools", "count", "conversations", "projects", "first_at", "last_at", "example")
 _COMPARED = ("id", "label", "verdict", "cause", "step_count", "seconds", "tokens", "cost", "tool_counts", "files")
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from inspector.system.files import read_side_file
+from inspector.system import files
 
 Json = dict[str, Any]
 
@@ -19,6 +19,8 @@ _ESCAPE = re.compile(rb"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|(u[dD][89a-fA-F]..
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LATEST = 32_503_680_000.0  # The year 3000.
 _from_iso = datetime.fromisoformat
+_FILES_REMEMBERED = 64
+_last_read: dict[str, tuple[files.Stamp | None, Any]] = {}
 
 
 def parse(data: bytes, *, strict: bool = False) -> Any:
@@ -60,7 +62,7 @@ def is_too_dense(data: bytes) -> bool:
 
 def read_document(path: str) -> Any:
     """None if the file does not parse. Raises OSError if it cannot be read."""
-    return parse(read_side_file(path, whole=True))
+    return parse(files.read_side_file(path, whole=True))
 
 
 def read_object(path: str) -> Json:
@@ -69,6 +71,21 @@ def read_object(path: str) -> Json:
         return obj(read_document(path))
     except OSError:
         return {}
+
+
+def read_json(path: str) -> Any:
+    """Return a file's value, or None. It is parsed once for each change, and caught half written gives its last."""
+    stamp, known = files.stamp(path) or files.stamp(f"{path}.zst"), _last_read.pop(path, (None, None))
+    if stamp != known[0]:
+        try:
+            value = read_document(path)
+        except OSError:
+            value = None
+        known = stamp, known[1] if value is None and stamp else value
+    _last_read[path] = known
+    if len(_last_read) > _FILES_REMEMBERED:
+        del _last_read[next(iter(_last_read))]
+    return known[1]
 
 
 def dump(value: Any, *, pretty: bool = False) -> str:

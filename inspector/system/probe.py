@@ -15,6 +15,7 @@ from inspector.system.files import is_forbidden, status
 from inspector.system.proc import Opening, Proc
 
 _T = TypeVar("_T")
+ANY_FOLDER = "*"
 _CLOCK_TICK = 0.01
 _NO_PROBE = "neither /proc nor lsof can show locks or open files here"
 
@@ -122,9 +123,9 @@ class Probe:
         """The pids of the processes that run the program in that working folder, the oldest first."""
         if program not in self._programs:
             self._programs[program] = _Look(lambda: self.proc.folders_of(program), lifetime=1.0, pause=0.1, rest=500)
-        pids = self._programs[program].get(since).get(folder, [])
+        pids = _in_folder(self._programs[program].get(since), folder)
         if any(self.proc.start_ticks(pid) is None for pid in pids):  # It has gone, but a younger one may live.
-            pids = self._programs[program].get(time.time()).get(folder, [])
+            pids = _in_folder(self._programs[program].get(time.time()), folder)
         return [pid for pid in pids if self.proc.start_ticks(pid) is not None]
 
     def is_alive(self, pid: int, since: float) -> bool:
@@ -143,7 +144,8 @@ class Probe:
         for written_at in sorted(later, reverse=True) if pids and self.is_alive(pids[0], since) else ():
             pids = self._without_writer(pids, written_at)
         if pid := next((each for each in reversed(pids) if self.is_alive(each, since)), None):
-            return Driver(present=True, pid=pid, doubt=f"a {program} process runs in its folder, but names no session")
+            where = "" if folder == ANY_FOLDER else " in its folder"
+            return Driver(present=True, pid=pid, doubt=f"a {program} process runs{where}, but names no session")
         return Driver(doubt=f"{program} keeps no record of which process has this session")
 
     def flipped_locks(self) -> list[str]:
@@ -185,6 +187,10 @@ class Probe:
                 doubt=f"it is on a network file system ({kind}), where other machines' drivers do not show",
             )
         return NOBODY
+
+
+def _in_folder(pids: dict[str, list[int]], folder: str) -> list[int]:
+    return [pid for own in pids.values() for pid in own] if folder == ANY_FOLDER else pids.get(folder, [])
 
 
 def _lsof() -> dict[str, list[Opening]] | None:

@@ -13,7 +13,7 @@ from inspector.system.clock import TimeIsUp
 from inspector.system.encoding import to_utf8
 from inspector.system.files import MAX_BYTES
 from inspector.system.growing import CHUNK, GrowingFile, RewrittenError
-from inspector.system.json_values import MAX_VALUES, Json, dump, is_too_dense, items, obj, parse
+from inspector.system.json_values import MAX_VALUES, Json, is_too_dense, parse
 from inspector.system.packing import unpacking
 
 MAX_UNPACKED = 2 << 30
@@ -41,10 +41,7 @@ def is_plain(path: str) -> bool:
     return to_utf8(start) is None and _document_start(start) is None
 
 
-def open_records(path: str, start: int = 0, list_key: str | None = None) -> GrowingFile:
-    """With `list_key`, the file is one object, and the records are the rest of it and then the list under that key."""
-    if list_key:
-        return _ConvertedFile(path, start, list_key)
+def open_records(path: str, start: int = 0) -> GrowingFile:
     if unpacked_name(path) == path and _document_start(files.read_start(path, _LAYOUT_SHOWS)) is None:
         return GrowingFile(path, start)
     return _ConvertedFile(path, start)
@@ -109,22 +106,12 @@ def _lines_of_document(data: bytes) -> Iterator[bytes]:
         yield document[start:at].replace("\n", " ").encode() + b"\n"
 
 
-def _lines_of_list(data: bytes, key: str) -> Iterator[bytes]:
-    document = obj(parse(data))
-    if not document:
-        yield data.replace(b"\n", b" ") + b"\n"
-        return
-    listed = items(document.pop(key, None))
-    for record in (document, *listed):
-        yield dump(record).encode() + b"\n"
-
-
 class _ConvertedFile(GrowingFile):
     """A file that cannot be read from an offset. It is converted from its start, and any change is a rewrite."""
 
-    def __init__(self, path: str, start: int, list_key: str | None = None) -> None:
+    def __init__(self, path: str, start: int) -> None:
         super().__init__(path, start)
-        self._pieces = _converted_pieces(path, list_key)
+        self._pieces = _converted_pieces(path)
         self._ended = False
 
     @property
@@ -146,18 +133,18 @@ class _ConvertedFile(GrowingFile):
                 return
 
 
-def _converted_pieces(path: str, list_key: str | None) -> Iterator[tuple[bytes, bool]]:
+def _converted_pieces(path: str) -> Iterator[tuple[bytes, bool]]:
     """Yield a file's records in pieces, each with whether its lines are the file's own."""
     chunks = unpacked_chunks(path)
     start = next(chunks, b"")
-    if _document_start(start) is None and not list_key:
+    if _document_start(start) is None:
         yield from zip(chain((start,), chunks), repeat(True))
         return
     data = b"".join((start, *islice(chunks, MAX_BYTES // CHUNK)))
     if len(data) > MAX_BYTES or is_too_dense(data):
         limit = f"is one JSON document past the limit of {MAX_BYTES >> 20} MiB or {MAX_VALUES:,} values"
         raise OSError(errno.EFBIG, f"{limit}. `jq -c '.[]'` puts an array's records on lines", path)
-    yield from zip(_lines_of_list(data, list_key) if list_key else _lines_of_document(data), repeat(False))
+    yield from zip(_lines_of_document(data), repeat(False))
 
 
 def split_run_together(line: bytes) -> tuple[bytes, bytes] | None:

@@ -128,7 +128,8 @@ def test_whatever_changes(seed, tmp_path, later, driver, cache_path):
 
 @pytest.mark.parametrize("source", [each.name for each in FORMATS])
 def test_a_second_command_reads_nothing_again(source, tmp_path, later, monkeypatch):
-    recordings.copy(recordings.DATABASE, tmp_path)
+    for name in (recordings.DATABASE, recordings.GOOSE):
+        recordings.copy(name, tmp_path)
     words = ("summary", recordings.ROOT, tmp_path, "--source", source, "--json")
     first = later(*words)
     monkeypatch.setattr(Tracked, "_read", None)

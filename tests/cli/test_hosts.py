@@ -58,11 +58,12 @@ def test_the_json_over_ssh_is_what_the_host_would_print(ssh, program, command):
 
 @pytest.mark.parametrize("source", [each.name for each in FORMATS])
 @pytest.mark.parametrize("command", ["steps", "check", "errors"])
-def test_every_format_prints_the_same_through_another_machine(program, source, command):
+def test_every_format_prints_the_same_through_another_machine(program, tmp_path, source, command):
     def words_of(text):
         return re.sub(r"…|~?\d\d:\d\d:\d\d", "", text).split()
 
     paths = sorted(each for each in recordings.ROOT.glob(f"{source}*") if each.name != "opencode-sqlite")
+    paths = [recordings.copy(recordings.GOOSE, tmp_path)] if source == "goose" else paths
     env = {"PATH": f"{COMMAND.parent}:{os.defpath}"}
     there, here = program(command, *paths, "--via", "env", env=env), program(command, *paths)
     assert (there.returncode, bool(here.stdout)) == (here.returncode, True)

@@ -17,7 +17,10 @@ def test_errors_counts_the_tools_that_failed_and_lists_them_if_asked(tmp_path, p
     path = write_session(
         tmp_path, prompt(), calling(), result("Exit code 2\nerror: no rule", failed=True), reply(key="2")
     )
-    assert program("errors", path).stdout == "No model call has an error. 1 tool call failed. --tools lists them.\n"
+    assert (
+        program("errors", path).stdout
+        == "No model call has an error. 1 tool call failed. --tools lists them, and --group folds them.\n"
+    )
     assert "error: no rule" in program("errors", path, "--tools").stdout
 
 

@@ -1,10 +1,12 @@
 """Formats from other packages: the manual's own, and broken ones."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
+import time
 import tomllib
 from pathlib import Path
 
@@ -12,12 +14,13 @@ import pytest
 
 from inspector import plugin, testing
 from inspector.formats.registry import FORMATS
+from inspector.plugin import paths, stores
 from inspector.plugin.advanced import Fields
 from tests.support import claude, recordings
 
 ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs/plugins.md").read_text()
-(SAMPLE,), (PROJECT,), (MODULE, ITS_TEST) = (
+(SAMPLE, FULLER_SAMPLE), (PROJECT,), (MODULE, ITS_TEST, FULLER_MODULE) = (
     re.findall(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL) for language in ("jsonl", "toml", "python")
 )
 
@@ -164,6 +167,33 @@ def test_each_check_fails_on_the_fault_that_it_is_for(sample, check, fault, word
         check(relay()._replace(**fault), sample)
 
 
+def test_the_manuals_child_pid_and_edit(run_with, sample, driver):
+    sample.write_text(FULLER_SAMPLE.replace("4242", str(driver.pid)))
+    os.utime(sample, (time.time() + 1,) * 2)
+    code = FULLER_MODULE.replace("from yog_relay import FORMAT, RelayDecoder", "")
+    parent, child = json.loads(run_with(code, "list", sample, "--json").stdout)["conversations"]
+    assert (parent["verdict"], parent["pid"], child["verdict"]) == ("running", driver.pid, "finished")
+    (change,) = json.loads(run_with(code, "changes", sample, "--json").stdout)["changes"]
+    assert (change["path"], change["added"], change["removed"]) == ("money.py", 1, 1)
+
+
+class Orphaned:
+    def decode(self, record):
+        yield plugin.About(parent=None)
+
+
+def test_a_fault_on_the_sample_itself_is_blamed_on_no_field(sample):
+    with pytest.raises(AssertionError, match=r"^on the sample as it is, .*in About: .*parent"):
+        testing.check_wrong_types(relay()._replace(open=lambda start: plugin.Log(Orphaned)), sample)
+
+
+def test_a_401_is_never_a_wait(sample, driver):
+    sample.write_text("".join(sample.read_text().splitlines(keepends=True)[:2]) + '{"kind": "error", "status": 401}\n')
+    driver.open(sample)
+    (run,) = testing.read(relay(), sample)
+    assert (run.verdict, run.cause, run.steps[0].framing) == ("running", "between_steps", "failed")
+
+
 class Line(Fields):
     said: str = ""
 
@@ -183,14 +213,15 @@ def test_a_plug_in_may_have_only_the_fields_that_it_names_parsed(sample):
 
 
 def test_the_manual_names_all_that_is_promised():
-    names = (*plugin.__all__, *plugin.fields.__all__, *testing.__all__)
+    names = (*plugin.__all__, *plugin.fields.__all__, *paths.__all__, *stores.__all__, *testing.__all__)
     assert [name for name in names if not re.search(rf"\b{name}\b", MANUAL)] == []
 
 
 def test_the_import_contracts_cover_every_format():
     contracts = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]["contracts"]
-    ours = {f"inspector.formats.{each.name}" for each in FORMATS}
-    assert [set(each.get("modules") or each["source_modules"]) for each in contracts[-2:]] == [ours, ours]
+    ours = {f"inspector.formats.{each.parent.name}" for each in ROOT.glob("inspector/formats/*/__init__.py")}
+    assert len(ours) == len(FORMATS)
+    assert [set(each.get("modules") or each["source_modules"]) for each in contracts[-3:-1]] == [ours, ours]
 
 
 def test_a_plug_in_is_cached_with_no_work_of_its_own(installed, program):

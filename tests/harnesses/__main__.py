@@ -36,10 +36,14 @@ def play(scenario, harness, program, inspect, folder):
         records = {"session": (run.home / harness.store, harness.session), "capture": (run.stdout, harness.capture)}
         try:
             for moment, expected_of in scenario.moments(run, provider):
+                if moment == "as exported":
+                    records = {"export": (run.export, harness.session)}
                 for kind, (path, record) in records.items():
-                    if kind == "capture" and moment == "after the undo":  # It has only the first turn.
+                    # A capture has only the first turn.
+                    is_of_use = record and not (kind == "capture" and moment == "after the undo")
+                    if not (expected := is_of_use and expected_of(record)):
                         continue
-                    expected = expected_of(record) | {"source": harness.source}
+                    expected["source"] = harness.source
                     for difference in reading.differences(inspect, path, run.env, expected):
                         yield f"{kind}, {moment}: {difference}"
         except RunStrayed as error:

@@ -22,7 +22,9 @@ def complete_step(record, number, reply, attempts):
     if record.has_tokens:
         facts |= step(number, prompt=reply.prompt_tokens, output=reply.output_tokens)
     if record.has_stop_reasons:
-        facts |= step(number, stop_reason="tool_use" if isinstance(reply, ToolCall) else "end_turn")
+        facts |= step(
+            number, stop_reason="tool_use" if isinstance(reply, ToolCall) or record.ends_on_a_tool else "end_turn"
+        )
     return facts
 
 
@@ -34,8 +36,10 @@ def after_tool_call(record, framing):
 
 
 def in_tool(record):
+    if not record.has_anything_before_a_result:
+        return {}
     facts = conversation(record, "running", 7) | {"steps": 1}
-    if record.has_running_tools:
+    if record.has_running_tools and record.has_calls_before_their_results:
         facts["cause"] = "in_tool"
     return facts
 
@@ -67,10 +71,25 @@ def failed_auth(record, attempts):
 
 
 def killed_in_tool(record):
+    if not record.has_anything_before_a_result:
+        return {}
     facts = conversation(record, "killed", 3) | {"steps": 1}
-    if record.has_running_tools:
+    if record.has_running_tools and record.has_calls_before_their_results:
         facts["cause"] = "in_tool"
     return facts
+
+
+def killed_in_call(record):
+    return conversation(record, "killed", 3) | {"cause": "mid_call"} | after_tool_call(record, "killed")
+
+
+def failed_for_good(record):
+    return conversation(record, "failed", 1) | after_tool_call(record, "failed") | {"certain": True}
+
+
+def edited(record, has_a_tool_for_it):
+    changes = {"edits": [("ok", 1, 1)]} if has_a_tool_for_it else {"edits": [], "commands": 2}
+    return conversation(record, "finished", 0) | {"steps": 2} | changes
 
 
 def undone(record, steps):

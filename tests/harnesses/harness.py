@@ -4,6 +4,8 @@ Every setup turns off telemetry and update checks. Retries keep their defaults, 
 """
 
 import json
+import platform
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -11,6 +13,7 @@ from tests.harnesses.script import GEMINI_MODEL, PROMPT
 
 KEY = "-".join(["not", "a", "key"])
 CLAUDE_MODEL = "claude-sonnet-4-5"
+OPENAI_MODEL = "gpt-4o"
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Setup:
     arguments: list[str]
     env: dict[str, str]
     files: dict[str, str] = field(default_factory=dict)
+    first: tuple[str, ...] = ()
+    """The arguments of a run that sets it up."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,9 @@ class Record:
     has_tokens: bool = True
     has_errors: bool = True
     has_statuses: bool = True
+    has_calls_before_their_results: bool = True
+    has_anything_before_a_result: bool = True
+    ends_on_a_tool: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,7 +52,8 @@ class Harness:
     setup: Callable[[str], Setup]
     store: str
     session: Record
-    capture: Record
+    capture: Record | None = None
+    is_from_pypi: bool = False
 
 
 def claude(url):
@@ -145,6 +154,36 @@ def qwen(url):
     return Setup(arguments, env, {".qwen/settings.json": json.dumps(settings)})
 
 
+def mini(url):
+    env = {
+        "OPENAI_API_BASE": f"{url}/v1",
+        "OPENAI_API_KEY": KEY,
+        "MSWEA_CONFIGURED": "1",
+        "MSWEA_MODEL_RETRY_STOP_AFTER_ATTEMPT": "2",
+        "MSWEA_COST_TRACKING": "ignore_errors",
+        "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    }
+    return Setup(["--task", PROMPT, "--model", f"openai/{OPENAI_MODEL}", "--yolo", "--exit-immediately"], env)
+
+
+def cline(url):
+    first = ("auth", "-p", "openai-compatible", "-k", KEY, "-m", OPENAI_MODEL, "-b", f"{url}/v1")
+    settings = {".cline/data/settings/global-settings.json": json.dumps({"telemetryOptOut": True})}
+    return Setup(["--yolo", PROMPT], {"CLINE_NO_AUTO_UPDATE": "1"}, settings, first)
+
+
+def goose(url):
+    env = {
+        "GOOSE_PROVIDER": "openai",
+        "GOOSE_MODEL": OPENAI_MODEL,
+        "OPENAI_HOST": url,
+        "OPENAI_API_KEY": KEY,
+        "GOOSE_DISABLE_KEYRING": "1",
+        "GOOSE_TELEMETRY_OFF": "1",
+    }
+    return Setup(["run", "--with-builtin", "developer", "--text", PROMPT], env)
+
+
 HARNESSES = [
     Harness(
         name="claude",
@@ -225,5 +264,33 @@ HARNESSES = [
         store=".qwen/projects",
         session=Record(has_stop_reasons=False),
         capture=Record(has_prompt=False, has_stop_reasons=False),
+    ),
+    Harness(
+        name="mini",
+        package="mini-swe-agent",
+        is_from_pypi=True,
+        program="mini",
+        source="mini-swe-agent",
+        setup=mini,
+        store=".config/mini-swe-agent",
+        session=Record(has_anything_before_a_result=False, ends_on_a_tool=True),
+    ),
+    Harness(
+        name="cline",
+        package="cline",
+        program="cline",
+        source="cline",
+        setup=cline,
+        store=".cline/data",
+        session=Record(has_stop_reasons=False, has_statuses=False, ends_on_a_tool=True),
+    ),
+    Harness(
+        name="goose",
+        package=f"@aaif/goose-binary-{sys.platform}-{'x64' if platform.machine() == 'x86_64' else 'arm64'}",
+        program="goose",
+        source="goose",
+        setup=goose,
+        store=".local/share/goose",
+        session=Record(has_stop_reasons=False, has_calls_before_their_results=False),
     ),
 ]

@@ -1,9 +1,10 @@
-"""Installing the newest release of a harness from npm."""
+"""Installing the newest release of a harness from npm or PyPI."""
 
 import re
 import shutil
 import subprocess
 import sys
+import venv
 from pathlib import Path
 
 FOLDER = Path(__file__).parents[2] / "build" / "harnesses"
@@ -25,14 +26,18 @@ def install(harness):
     """Install or update a harness, and return its program. Each has a folder, as both opencodes use one name."""
     prefix = FOLDER / harness.name
     command = ["npm", "install", "--prefix", prefix, "--no-audit", "--no-fund", f"{harness.package}@latest"]
+    if harness.is_from_pypi:
+        venv.create(prefix, with_pip=True, symlinks=True)
+        command = [prefix / "bin" / "pip", "install", "--upgrade", harness.package]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
-        sys.exit(f"npm could not install {harness.package} in {prefix}:\n{done.stderr}")
-    return prefix / "node_modules" / ".bin" / harness.program
+        sys.exit(f"{harness.package} could not be installed in {prefix}:\n{done.stderr}")
+    folders = (prefix / "bin", prefix / "node_modules" / ".bin", prefix / "node_modules" / harness.package / "bin")
+    return next(each / harness.program for each in folders if (each / harness.program).exists())
 
 
 def reported_version(program, env):
-    """Return the version that the program itself prints."""
+    """Return the version that the program itself prints. mini prints it before it refuses the option."""
     done = subprocess.run(
         [program, "--version"], cwd=env["HOME"], env=env, capture_output=True, text=True, timeout=60, check=False
     )

@@ -60,15 +60,17 @@ class Handler(BaseHTTPRequestHandler):
         # A harness that was killed has closed its end.
         with suppress(ConnectionError):
             if isinstance(reply, HttpError):
-                self.turn_down(reply, held)
+                self.send_whole(reply.status, wire.error_body(reply), held)
+            elif events_of is wire.chat_events and not request.get("stream"):
+                self.send_whole(200, *events_of(request, reply), held)
             else:
                 self.stream(events_of(request, reply), held)
 
-    def turn_down(self, error, held):
+    def send_whole(self, status, body, held):
         if held:
             self.server.hold()
-        self.begin(error.status, "application/json")
-        self.wfile.write(json.dumps(wire.error_body(error)).encode())
+        self.begin(status, "application/json")
+        self.wfile.write(json.dumps(body).encode())
 
     def stream(self, events, held):
         self.begin(200, "text/event-stream")

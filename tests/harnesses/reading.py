@@ -9,7 +9,7 @@ SECONDS_TO_AGREE = 8
 
 
 def read(program, path, env):
-    """Return the facts that `check` and `steps` print, in one flat dictionary."""
+    """Return the facts that `check`, `steps` and `changes` print, in one flat dictionary."""
     facts = {}
     for command in ("steps", "check"):
         words = [program, command, path, "--json"]
@@ -18,7 +18,11 @@ def read(program, path, env):
         if len(conversations) != 1:
             return {"problem": f"{command} found {len(conversations)} conversations. {done.stderr.strip()}"}
         facts |= conversations[0] | {"exit code": done.returncode}
-    steps = facts["steps"]
+    words = [program, "changes", path, "--json"]
+    done = subprocess.run(words, cwd=env["HOME"], env=env, capture_output=True, text=True, timeout=60, check=False)
+    changes = json.loads(done.stdout)
+    facts["edits"] = [(each["state"], each["added"], each["removed"]) for each in changes["changes"]]
+    facts["commands"], steps = changes["shell_commands"], facts["steps"]
     for number, step in enumerate(steps, 1):
         facts |= {f"step {number} {key}": value for key, value in (step | (step["tokens"] or {})).items()}
     return facts | {"steps": len(steps)}

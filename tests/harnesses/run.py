@@ -47,11 +47,15 @@ class Run:
         self.name, self.program, self.setup = name, program, setup
         self.home, self.work = folder / "home", folder / "work"
         self.stdout, self.stderr = folder / "stdout.jsonl", folder / "stderr.txt"
+        self.export = folder / "export.json"
         self.env = scratch_env(self.home)
         files = {self.home / name: text for name, text in setup.files.items()}
-        for path, text in (files | {self.work / "job.sh": JOB, self.work / "hold": ""}).items():
+        files |= {self.work / "job.sh": JOB, self.work / "hold": "", self.work / "notes.txt": "old\n"}
+        for path, text in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text)
+        if setup.first:
+            self.again(*setup.first)
         # Our own copies are closed at once, since whoever has a capture open for writing counts as its driver.
         with self.stdout.open("wb") as stdout, self.stderr.open("wb") as stderr:
             self.process = self.start(setup.arguments, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr)

@@ -1,17 +1,19 @@
-"""The scenarios. Each begins with one tool call, and is read while the tool runs.
+"""The scenarios. Each begins with one tool call.
 
 A scenario is a generator. It brings the run to a moment at which the run stands still, and yields that moment's name
 with a function that gives the right reading of a record.
 """
 
+import re
+import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 from tests.harnesses import expected
 from tests.harnesses.recipes import follow_the_recipes
-from tests.harnesses.run import RunStrayed
-from tests.harnesses.script import Answer, HttpError, ToolCall
+from tests.harnesses.run import SECONDS_TO_ARRIVE, RunStrayed
+from tests.harnesses.script import Answer, FileEdit, HttpError, ToolCall
 from tests.harnesses.undo import UNDO
 
 
@@ -55,6 +57,36 @@ def killed(run, _provider):
     yield "afterwards", expected.killed_in_tool
 
 
+def refused(run, provider):
+    yield from until_exit(run, provider)
+    yield "afterwards", expected.failed_for_good
+
+
+def killed_later(run, provider):
+    run.release_tool()
+    run.wait_until(provider.holding.is_set, "it asked for the last reply")
+    yield "in the second call", expected.in_second_call
+    run.kill()
+    yield "afterwards", expected.killed_in_call
+
+
+def edited(run, provider):
+    provider.released.set()
+    run.wait_until(run.has_exited, "it ended")
+    if (run.work / "notes.txt").read_text() != "new\n":
+        raise RunStrayed("the harness did not make the edit")
+    yield "afterwards", partial(expected.edited, has_a_tool_for_it=run.name != "mini")
+
+
+def exported(run, provider):
+    yield from answered(run, provider)
+    session = re.search(r"ses_\w+", run.stdout.read_text())[0]
+    words = ("export", session) if run.name == "opencode1" else ("session", "export", "--standalone", session)
+    with run.export.open("wb") as file, run.start(words, stdin=subprocess.DEVNULL, stdout=file) as exporting:
+        exporting.wait(SECONDS_TO_ARRIVE)
+    yield "as exported", partial(expected.finished, attempts=1)
+
+
 def undone(run, provider):
     yield from answered(run, provider)
     yield "after the undo", partial(expected.undone, steps=UNDO[run.name](run))
@@ -65,11 +97,16 @@ def recipes(run, provider):
     follow_the_recipes(run, provider)
 
 
+SPEAK_CHAT = ("mini", "cline", "goose")
 SCENARIOS = [
     Scenario("healthy", [ToolCall(), Answer()], answered),
     Scenario("retry", [ToolCall(), HttpError(503, "overloaded_error", "Overloaded"), Answer()], answered),
     Scenario("401", [ToolCall(), HttpError(401, "authentication_error", "The key is not valid")], unauthorised),
     Scenario("kill", [ToolCall(), Answer()], killed),
+    Scenario("400", [ToolCall(), HttpError(400, "invalid_request_error", "No such thing")], refused, SPEAK_CHAT),
+    Scenario("late-kill", [ToolCall(), Answer()], killed_later, SPEAK_CHAT),
+    Scenario("edit", [FileEdit(), Answer()], edited, SPEAK_CHAT),
+    Scenario("export", [ToolCall(), Answer()], exported, ("opencode1", "opencode2")),
     Scenario("undo", [ToolCall(), Answer()], undone, tuple(UNDO)),
     Scenario("recipes", [ToolCall(), Answer()], recipes, ("claude",)),
 ]

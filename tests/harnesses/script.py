@@ -17,8 +17,13 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
+class FileEdit(ToolCall):
+    """The model changes one word of `notes.txt`, with the harness's tool for that or else with its shell."""
+
+
+@dataclass(frozen=True)
 class Answer:
-    """The model ends its turn with text."""
+    """The model ends its turn with text, and with whatever tool its harness asks for at the end."""
 
     text: str = "The job went well."
     prompt_tokens: int = 1300

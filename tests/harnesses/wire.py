@@ -1,9 +1,10 @@
-"""Replies as the streamed events of Anthropic's Messages API, OpenAI's Responses API and Google's Gemini API."""
+"""Replies as the events of Anthropic's Messages API, OpenAI's Responses and Chat APIs, and Google's Gemini API."""
 
 import json
+import time
 import uuid
 
-from tests.harnesses.script import COMMAND, GEMINI_MODEL, ToolCall
+from tests.harnesses.script import COMMAND, GEMINI_MODEL, FileEdit, ToolCall
 
 # Each harness's shell tool, by the name that it offers to the model.
 SHELL_INPUTS = {
@@ -12,7 +13,14 @@ SHELL_INPUTS = {
     "run_shell_command": {"command": COMMAND, "description": "Run the job"},
     "shell": {"command": COMMAND},
     "exec_command": {"cmd": COMMAND, "yield_time_ms": 30_000},
+    "run_commands": {"commands": [COMMAND]},
 }
+EDIT_INPUTS = {
+    "editor": {"path": "notes.txt", "old_text": "old", "new_text": "new"},
+    "edit": {"path": "notes.txt", "before": "old", "after": "new"},
+    "bash": {"command": "sed -i s/old/new/ notes.txt"},
+}
+SUBMITS = "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"
 # Each API has sent some of the reply by this event, and has not finished its first block.
 EVENTS_BEFORE_HOLD = 3
 
@@ -21,12 +29,14 @@ def new_id(prefix):
     return f"{prefix}_{uuid.uuid4().hex[:24]}"
 
 
+def tools_in(request):
+    declared = (each for tool in request.get("tools", []) for each in tool.get("functionDeclarations", [tool]))
+    return [each.get("function", each).get("name") for each in declared]
+
+
 def shell_tool(request):
     """Return the name of the request's shell tool, or None for a side request such as one for a title."""
-    offered = [
-        each.get("name") for tool in request.get("tools", []) for each in tool.get("functionDeclarations", [tool])
-    ]
-    return next((name for name in offered if name in SHELL_INPUTS), None)
+    return next((name for name in tools_in(request) if name in SHELL_INPUTS), None)
 
 
 def error_body(error):
@@ -111,6 +121,38 @@ def gemini_events(request, reply):
     return chunks
 
 
+def chat_tool(request, reply):
+    """Return the name and the input of the tool that a reply calls, if it calls one."""
+    offered = tools_in(request)
+    if isinstance(reply, FileEdit):
+        return next((name, given) for name, given in EDIT_INPUTS.items() if name in offered)
+    if isinstance(reply, ToolCall):
+        return shell_tool(request), SHELL_INPUTS[shell_tool(request)]
+    if "submit_and_exit" in offered:
+        return "submit_and_exit", {"summary": f"{reply.text} Nothing is left to do.", "verified": True}
+    return ("bash", {"command": SUBMITS}) if offered and SUBMITS in json.dumps(request["messages"]) else None
+
+
+def chat_events(request, reply):
+    """A request that is not streamed gets one event, which is the whole answer."""
+    message, reason = {"role": "assistant", "content": getattr(reply, "text", "Working.")}, "stop"
+    if tool := chat_tool(request, reply):
+        function = {"name": tool[0], "arguments": json.dumps(tool[1])}
+        message["tool_calls"] = [{"index": 0, "id": new_id("call"), "type": "function", "function": function}]
+        reason = "tool_calls"
+    usage = {"prompt_tokens": reply.prompt_tokens, "completion_tokens": reply.output_tokens}
+    usage["total_tokens"] = sum(usage.values())
+    common = {"id": new_id("chatcmpl"), "created": int(time.time()), "model": request["model"]}
+    if not request.get("stream"):
+        choice = {"index": 0, "message": message, "finish_reason": reason}
+        return [common | {"object": "chat.completion", "choices": [choice], "usage": usage}]
+    common["object"] = "chat.completion.chunk"
+    deltas = [{"role": "assistant"}, *({"content": each} for each in message["content"])]
+    deltas += [{"tool_calls": message["tool_calls"]}] if tool else []
+    chunks = [common | {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]} for delta in deltas]
+    return [*chunks, common | {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}], "usage": usage}]
+
+
 def framed(event):
     """Return a server-sent event. Gemini's have no name."""
     name = f"event: {event['type']}\n" if "type" in event else ""
@@ -119,6 +161,7 @@ def framed(event):
 
 EVENTS_BY_PATH = {
     "/v1/messages": messages_events,
+    "/v1/chat/completions": chat_events,
     "/v1/responses": responses_events,
     f"/v1beta/models/{GEMINI_MODEL}:streamGenerateContent": gemini_events,
 }

@@ -66,7 +66,7 @@ def test_every_run_that_is_files_reads_the_same_once_they_are_gone(program, tmp_
         return [
             {key: each[key] for key in SAME}
             for each in listed
-            if each["source"] != "litany" and (each["source"] != "opencode" or ".jsonl" in each["path"])
+            if each["source"] != "litany" and (each["source"] != "opencode" or ".json" in each["path"])
         ]
 
     original = backdate(shutil.copytree(folder, tmp_path / "runs"), 3600)

@@ -112,7 +112,16 @@ RECORDED = [
     *((path, *NOTES) for path in recordings.ROOT.glob("*/*/edit*")),
 ]
 # These lack the lines, the working folder, or what a write replaced.
-LACKING = ("codex-exec", "opencode-run", "opencode2-run", "pi-", "copilot-stream", "gemini-stream", "qwen-stream")
+LACKING = (
+    "codex-exec",
+    "opencode-run",
+    "opencode2-run",
+    "pi-",
+    "copilot-stream",
+    "gemini-stream",
+    "qwen-stream",
+    "cline",
+)
 
 
 @pytest.mark.parametrize(("path", "before", "after"), RECORDED, ids=[str(each[0])[-40:] for each in RECORDED])

@@ -11,7 +11,7 @@ import pytest
 from tests.support.reading import backdate
 
 ROOT = Path(__file__).parent.parent / "recordings"
-DATABASE = "opencode-sqlite/1.19.5/opencode.db"
+DATABASE, GOOSE = "opencode-sqlite/1.19.5/opencode.db", "goose/1.52.0/401.db"
 
 
 def rows_of(path):
@@ -48,7 +48,7 @@ def copy(name, to):
     """A copy that tests may change. A database is kept as text, and made from that."""
     target = to / name
     target.parent.mkdir(parents=True, exist_ok=True)
-    if name == DATABASE:
+    if name in (DATABASE, GOOSE):
         make_database((ROOT / name).with_suffix(".sql"), target)
     else:
         (shutil.copytree if (ROOT / name).is_dir() else shutil.copyfile)(ROOT / name, target)

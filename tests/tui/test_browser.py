@@ -72,6 +72,7 @@ async def test_a_repeated_search_finds_what_was_written_since(runs, operator):
 
 def test_keys_typed_ahead_keep_their_order(runs, program):
     with program.terminal(runs, size=(120, 40)) as terminal:
+        terminal.wait_for("  1 needs you · 3 conversations")  # Nothing is left to read.
         terminal.wait_for("Bad key")
         terminal.press("\rKg3/quit")
         terminal.wait_for("def split")

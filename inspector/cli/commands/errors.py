@@ -50,7 +50,7 @@ def print_errors(found: Errors, options: Namespace, out: Output) -> None:
     _print_table([tool_cells(each, now) for each in found.tools or ()], tool_columns, out, follows=bool(found.errors))
     if found.failed_tools:
         calls = "" if found.errors else "No model call has an error. "
-        more = "" if found.tools else ". --tools lists them"
+        more = "" if found.tools else ". --tools lists them, and --group folds them"
         out.paragraph([Span(f"{calls}{units.plural(found.failed_tools, 'tool call')} failed{more}.", Tone.DIM)])
     elif not found.errors:
         out.paragraph([Span("No errors are recorded.", Tone.DIM)])

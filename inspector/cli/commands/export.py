@@ -1,5 +1,6 @@
-"""The `export` command: a page or traces, made to be handed on. Each writer is imported only if it is used."""
+"""The `export` command: a page, traces or a trajectory, made to be handed on."""
 
+import json
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
@@ -8,6 +9,7 @@ from urllib.parse import urlsplit
 
 from inspector.cli.output import Output
 from inspector.cli.output_file import write_whole
+from inspector.export.atif import trajectory_of
 from inspector.export.otlp.span import ServiceSpans
 from inspector.export.redaction.secrets import Redactor, replaced_in_words
 from inspector.model.problem import InspectError
@@ -42,6 +44,9 @@ def run(history: History, options: Namespace, out: Output) -> int:
             deliver(encode_request(services))
         if send:
             send(services)
+    elif options.format == "atif":
+        trajectory = trajectory_of(history)
+        deliver(json.dumps(redactor.throughout(partial(redactor.json, trajectory)), indent=2) + "\n")
     else:
         from inspector.export.html.page import render_page
 
@@ -63,8 +68,10 @@ def _refuse_senseless(options: Namespace, is_traces: bool, prints_export: bool) 
     if options.endpoint is not None:
         raise InspectError("--endpoint sends traces, so it goes with --format otlp.")
     if options.content:
-        raise InspectError("--content goes with --format otlp. A page always has the prompts and the outputs.")
-    if options.json and prints_export:
+        raise InspectError(
+            "--content goes with --format otlp. The other formats always have the prompts and the outputs."
+        )
+    if options.json and prints_export and options.format != "atif":
         raise InspectError("--json and the page cannot both go to standard output. Add -o FILE, or use `show --json`.")
 
 
@@ -100,7 +107,8 @@ def _deliver(text: str, path: str | None, inspection: Inspection, out: Output) -
 
 
 def _in_words(receipt: Json) -> str:
-    what = f"a page of {units.plural(receipt['conversations'], 'conversation')}"
+    kind = "trajectory" if receipt["format"] == "atif" else "page"
+    what = f"a {kind} of {units.plural(receipt['conversations'], 'conversation')}"
     if "spans" in receipt:
         what = f"{units.plural(receipt['traces'], 'trace')} with {units.plural(receipt['spans'], 'span')}"
     where = " and ".join(filter(None, (receipt["output"], receipt["endpoint"]))) or "standard output"

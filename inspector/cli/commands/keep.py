@@ -16,6 +16,7 @@ from inspector.present import units
 from inspector.present.spans import Span, Tone
 from inspector.present.text import one_line
 from inspector.queries.history import History
+from inspector.rules.trials import trial_folder_of
 from inspector.system import files
 
 _STORED_DEPTH = 4
@@ -30,6 +31,7 @@ _WORDS = {
 def run(history: History, options: Namespace, out: Output) -> int:
     folder, code = kept_folder(), 0
     feeds = {each.feed: runs for each, runs in history.by_feed(history.read()).items() if not each.feed.kept_in}
+    feeds |= {each: [] for each in _other_logs_of_trials(history) if each not in feeds}
     paths, outcomes = dict.fromkeys(path for feed in feeds for path in _files_of(feed)), dict.fromkeys(Outcome, 0)
     with holding(folder):
         for at, path in enumerate(paths):
@@ -49,12 +51,23 @@ def run(history: History, options: Namespace, out: Output) -> int:
         return code
     said = ", ".join(f"{count:,} {_WORDS[outcome]}" for outcome, count in outcomes.items() if count)
     files_said = f" Files: {said}." if said else ""
-    out.paragraph([Span(f"Kept {units.plural(kept, 'conversation')} in {one_line(folder, 4096)}.{files_said}")])
+    out.paragraph(
+        [Span(f"Found {units.plural(kept, 'conversation')}, now kept in {one_line(folder, 4096)}.{files_said}")]
+    )
+    out.paragraph([Span("Later runs are kept only if you run this again.", Tone.DIM)])
     for source, count in not_files.items():
         out.paragraph(
             [Span(f"Not kept: {count:,} of {source}, whose store is a database or a tree of folders.", Tone.WARN)]
         )
     return code
+
+
+def _other_logs_of_trials(history: History) -> Iterator[Feed]:
+    """Only one log of a trial is shown, and the others are part of it too."""
+    folders = {run.facts.trial.folder for run in history.read() if run.facts.trial and not run.facts.kept} - {""}
+    for tracked in history.inspection.tracked.values() if folders else ():
+        if any(trial_folder_of(each.digest.facts, folders) for each in tracked.sightings):
+            yield tracked.feed
 
 
 def _files_of(feed: Feed) -> Iterator[str]:

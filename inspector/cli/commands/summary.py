@@ -58,7 +58,7 @@ def _flat_rows(totals: Totals, names: Json) -> Iterator[Json]:
 
 
 def _figures(totals: Totals) -> Json:
-    counts = ("key", "conversations", "steps", "retries", "tool_calls", "failed_tools")
+    counts = ("key", "conversations", "steps", "retries", "tool_calls", "failed_tools", "graded", "reward")
     return {
         **{name: getattr(totals, name) for name in counts},
         **{str(verdict): count for verdict, count in totals.verdicts.items()},

@@ -78,6 +78,10 @@ class SessionDecoder:
         self._was_reopened = False
         """The file was opened anew. A resume then patches its history, where a compaction first adds messages."""
 
+    def close(self, rest: Json) -> Iterator[Event]:
+        """An older version's document gains its summary late."""
+        yield Titled("" if self._is_subagent else text(rest.get("summary")), TitleRank.SUMMARY)
+
     def decode(self, record: Json) -> Iterator[Event]:
         yield At(moment(record.get("timestamp") or record.get("startTime")))
         if "type" in record:

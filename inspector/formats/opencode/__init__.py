@@ -1,11 +1,14 @@
-"""opencode: its SQLite database of either version, its older JSON tree, and `run --format json` captures."""
+"""opencode: its SQLite database of either version, its older JSON tree, exports, and `run --format json` captures."""
 
 import os
+import re
 from collections.abc import Mapping
 from types import ModuleType
 
 from inspector.plugin import FileStart, Format, Log, Match, under_data
 from inspector.plugin.advanced import Place, files
+
+_EXPORT = re.compile(rb'^\{\s*"info"\s*:\s*\{[^{}]*"id"\s*:\s*"ses_', re.MULTILINE)
 
 
 def _is_named_like_its_database(name: str) -> bool:
@@ -23,6 +26,8 @@ def _is_database(start: FileStart) -> bool:
 
 
 def _match(start: FileStart) -> Match:
+    if _EXPORT.search(start.data, 0, 1 << 12):
+        return Match.CERTAIN
     if not _is_database(start):
         is_capture = any("sessionID" in each and each.keys() & {"part", "error"} for each in start.records)
         return Match.CERTAIN if is_capture else Match.NO
@@ -33,7 +38,12 @@ def _match(start: FileStart) -> Match:
 
 
 def _open(start: FileStart) -> Log | Place:
-    opened: Log | Place = _opening().open_database(start.path) if _is_database(start) else _opening().CAPTURE
+    log = (
+        _opening().EXPORT._replace(scope=os.path.dirname(start.path))
+        if _EXPORT.search(start.data, 0, 1 << 12)
+        else _opening().CAPTURE
+    )
+    opened: Log | Place = _opening().open_database(start.path) if _is_database(start) else log
     return opened
 
 
@@ -50,7 +60,7 @@ def _default_places(environment: Mapping[str, str]) -> list[str]:
 
 FORMAT = Format(
     "opencode",
-    "an opencode database, storage folder or run --format json capture",
+    "an opencode database, storage folder, export or run --format json capture",
     _match,
     _open,
     _default_places,

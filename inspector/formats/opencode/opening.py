@@ -1,10 +1,11 @@
-"""Opens a database, a JSON tree or a capture."""
+"""Opens a database, a JSON tree, an export or a capture."""
 
 import os
 from collections.abc import Iterator
 
 from inspector.formats.opencode.capture import CaptureDecoder
 from inspector.formats.opencode.database import OpencodeDatabase
+from inspector.formats.opencode.exported import ExportDecoder
 from inspector.formats.opencode.messages import MessageDecoder
 from inspector.formats.opencode.parts import resume, without_headers
 from inspector.formats.opencode.tree import Tree
@@ -22,6 +23,7 @@ def _raw(message: Json) -> Iterator[tuple[str, str]]:
 
 # A prompt's own record is rewritten after every step of its turn.
 _MESSAGES = StoredMessages(MessageDecoder, resume, _raw, lambda message: message.get("role") == "user")
+EXPORT = Log(ExportDecoder, resume, list_key="messages", whole_texts=True)
 CAPTURE = Log(CaptureDecoder, resume, whole_texts=True)
 
 

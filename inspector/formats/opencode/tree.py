@@ -81,7 +81,7 @@ class Tree:
         parts = [read_object(path) for path in self._part_paths(message)]
         return as_record(message, read_object(self._message_path(session, message)), parts)
 
-    def holder(self, probe: Probe, since: float) -> Driver:
+    def holder(self, probe: Probe, since: float, folder: str) -> Driver:
         """These versions keep only their log open."""
         self._logs.refresh()
         writers = [probe.writer(f"{self._logs.folder}/{name}", since) for name in sorted(self._logs.names)[-_LOGS:]]

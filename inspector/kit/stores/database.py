@@ -116,7 +116,7 @@ class Database:
         finally:
             self._connection = None
 
-    def holder(self, probe: Probe, since: float) -> Driver:
+    def holder(self, probe: Probe, since: float, folder: str) -> Driver:
         return probe.writer(self.path, since)
 
     def files(self, session: str) -> Sequence[str]:

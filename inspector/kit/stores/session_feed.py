@@ -4,14 +4,15 @@ import os
 import time
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from copy import deepcopy
+from functools import partial
 
 from msgspec.structs import replace
 
 from inspector.builder.builder import Builder
 from inspector.builder.record_place import StepRange
 from inspector.kit.feed import Discovery, Feed, Place, StepReader, TextReader
-from inspector.kit.stores.session_fold import SessionFold
-from inspector.kit.stores.store import RECENT, Listed, SessionInfo, Store, StoredMessages, StoreError
+from inspector.kit.list_fold import RECENT, Listed, ListFold, Records
+from inspector.kit.stores.store import SessionInfo, Store, StoredMessages, StoreError
 from inspector.model.detail import Detail, Request, StepInFull
 from inspector.model.digest import Digest
 from inspector.model.driver import NOBODY, Driver, Observation
@@ -69,7 +70,7 @@ class SessionFeed(Feed):
     def release(self) -> None:
         self.listed: Sequence[Listed] = ()
         self.builder: Builder | None = None
-        self._fold: SessionFold | None = None
+        self._fold: ListFold | None = None
         self._listed_at: Hashable = ()
         self._recorded: Recorded | None = None
         self._glanced: Sequence[Recorded] | None = None
@@ -79,7 +80,7 @@ class SessionFeed(Feed):
 
     def observe(self, probe: Probe) -> Observation:
         self._modified_at, self._revision = self.store.revision(self.info.id)
-        driver = self.store.holder(probe, self._modified_at)
+        driver = self.store.holder(probe, self._modified_at, self.info.directory)
         if driver.present:
             started_at = probe.proc.started_at(driver.pid) if driver.pid else None
             doubt = f"a process of {self.source} has its store open, but names no session"
@@ -137,8 +138,9 @@ class SessionFeed(Feed):
     def open_texts(self) -> TextReader:
         return _StoredTexts(self)
 
-    def new_fold(self, *, keep_text: bool = False) -> SessionFold:
-        return SessionFold(self.store, self.messages, self.info.id, keep_text=keep_text)
+    def new_fold(self, *, keep_text: bool = False) -> ListFold:
+        load, messages = partial(self.store.load, self.info.id), self.messages
+        return ListFold(Records(self.path, messages.decoder, load, messages.is_rewritten_idly), keep_text=keep_text)
 
     def text_of(self, start: int, end: int | None) -> Builder:
         """Fold some of the messages, and keep their text."""
@@ -171,6 +173,7 @@ class SessionFeed(Feed):
             last_activity_at=info.updated,
             dated_by_file=False,
             reported_usd=info.usd,
+            hides_failures=self.messages.hides_failures,
         )
         return replace(facts, commands=self.messages.resume(facts))
 
@@ -180,11 +183,11 @@ class _StoredStep:
         self._feed, self._seq = feed, seq
 
     def read(self, time_is_up: TimeIsUp) -> Detail:
-        feed, start = self._feed, self._range().start
+        feed, (_, start, end) = self._feed, self._range()
         if start is None or start >= len(feed.listed):
             return Detail()
         try:
-            detail = feed.text_of(start, start + 1).first_step()[0]
+            detail = feed.text_of(start, end).first_step()[0]._replace(afterwards=())
             with feed.store.reading():
                 message = feed.store.load(feed.info.id, feed.listed[start].id)
         except StoreError as error:

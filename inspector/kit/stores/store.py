@@ -4,14 +4,12 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
+from inspector.kit.list_fold import Listed
 from inspector.model.driver import Driver
 from inspector.model.events import Decoder
 from inspector.model.facts import Commands, Facts
 from inspector.system.json_values import Json, dump
 from inspector.system.probe import Probe
-
-RECENT = 3
-"""How many of a session's last messages may still get new parts."""
 
 
 class StoreError(OSError):
@@ -32,14 +30,6 @@ class SessionInfo(NamedTuple):
     """The key of the checkpoint to which the user has gone back, where no message records that."""
 
 
-class Listed(NamedTuple):
-    """A message's id, and two values that change when it does and when its parts do."""
-
-    id: str
-    own_version: Hashable
-    parts_version: Hashable = None
-
-
 class StoredMessages(NamedTuple):
     """How to read the messages that a store loads."""
 
@@ -49,6 +39,8 @@ class StoredMessages(NamedTuple):
     """Gives the names and the texts that the Raw tab shows of a message."""
     is_rewritten_idly: Callable[[Json], bool] = lambda message: False
     """Says whether the harness rewrites this message later, with nothing new that the decoder reads."""
+    hides_failures: bool = False
+    """A call that fails may leave no record, and then looks like one that was killed."""
 
 
 class Store(Protocol):
@@ -76,8 +68,8 @@ class Store(Protocol):
     def load(self, session: str, message: str) -> Json:
         """Return a message, as the record that the decoder is given."""
 
-    def holder(self, probe: Probe, since: float) -> Driver:
-        """Find a process that uses the store, for whichever session."""
+    def holder(self, probe: Probe, since: float, folder: str) -> Driver:
+        """Find a process that uses the store, and may be at work in that folder."""
 
     def files(self, session: str) -> Sequence[str]: ...
 

@@ -32,6 +32,8 @@ class Remedy(Enum):
     """Its process is at its prompt. A second one on the same session would write over the first."""
     RESUME = auto()
     RUN_AGAIN = auto()
+    TRY_AGAIN = auto()
+    """A benchmark's trial is not resumed, but begun afresh."""
     READ_OUTPUT = auto()
     """Only the output of the command that started it can say what went wrong."""
     CHECK_FILE = auto()

@@ -35,6 +35,7 @@ def _tools(row: ComparedRow) -> str:
 _FACTS: Mapping[str, Callable[[ComparedRow], str]] = {
     "Id": lambda row: f"{row.short_id} · {row.source} · {labels.project_name(row.project)}",
     "Model": lambda row: ", ".join(row.models) or units.UNKNOWN,
+    "Began": lambda row: units.utc(row.began) or units.UNKNOWN,
     "Steps": lambda row: f"{row.step_count or 0:,}",
     "Time": lambda row: units.duration(row.seconds),
     "Tokens": _tokens,
@@ -54,6 +55,8 @@ def comparison_lines(both: Comparison, room: int) -> Iterator[Line]:
     yield from beside("", [[Span(f"{letter}: {labels.full_name(row, 120)}", Tone.STRONG)] for letter, row in names])
     yield from beside("Verdict", [[state_glyph(row), Span(" "), state_word(row)] for row in rows])
     yield from beside("", [clip(reason(row), 2 * cells - 10) for row in rows])
+    if any(row.reward is not None for row in rows):
+        yield from beside("Reward", [[Span(units.reward(row.reward))] for row in rows])
     for lead, text in _FACTS.items():
         yield from beside(lead, [[Span(one_line(text(row), 400))] for row in rows])
     files = sorted(

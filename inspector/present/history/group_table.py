@@ -49,6 +49,7 @@ def _percent(share: float | None) -> str:
 # The number says how soon a narrow table drops the column.
 _COLUMNS: Sequence[tuple[str, int, _Cell]] = (
     ("Runs ended", 3, _endings),
+    ("Reward", 0, _plain(lambda group: units.reward(group.reward))),
     ("Steps", 6, _plain(lambda group: f"{group.steps:,}")),
     ("Retries", 4, _trouble(lambda group: group.retries)),
     ("Tool calls", 12, _plain(lambda group: f"{group.tool_calls:,}")),
@@ -72,7 +73,7 @@ _COLUMNS: Sequence[tuple[str, int, _Cell]] = (
 def group_lines(summary: Totals, room: int | None, most: int | None = None) -> Iterator[Line]:
     """The bars are of the cost, against the dearest group's."""
     keys = (summary.by or "").split(",")
-    left_out = ("Before", "Change") if summary.previous is None else ()
+    left_out = [*(("Before", "Change") if summary.previous is None else ()), *(() if summary.graded else ("Reward",))]
     chosen = [each for each in _COLUMNS if each[0] not in left_out]
     groups = [pair for group in summary.groups[:most] for pair in _with_inner(group, keys)]
     dearest = max((group.cost.usd or 0.0 for _, group in groups), default=0.0)
@@ -95,7 +96,11 @@ def _with_inner(group: Totals, keys: Sequence[str]) -> Iterator[tuple[Line, Tota
 
 def _name(group: Totals, by: str) -> str:
     label = group.label or ""
-    return labels.path_end(label, 23) if by == "project" else one_line(label, 60)
+    if by != "project":
+        return one_line(label, 60)
+    # A long path keeps as many whole folders of its end as fit.
+    end = labels.path_end(label, 23)
+    return f"…{end[end.index('/') :]}" if end.startswith("…") and "/" in end else end
 
 
 def _bar(group: Totals, dearest: float) -> Line:

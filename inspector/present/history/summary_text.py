@@ -45,6 +45,11 @@ def summary_lines(summary: Totals, now: float) -> Iterator[tuple[str, Line]]:
         yield "", [Span(split, Tone.DIM)]
     for short in summary.retention:
         yield "Retention", [Span(one_line(labels.on_host(short.message, short.host), 600), Tone.WARN)]
+    if summary.graded:
+        yield (
+            "Reward",
+            [Span(f"{units.reward(summary.reward)} on average, over {units.plural(summary.graded, 'trial')}")],
+        )
     if summary.tool_calls:
         yield "Tools", [Span(f"{units.plural(summary.tool_calls, 'call')}, {summary.failed_tools:,} failed")]
     for at, wasted in enumerate(waste_in_words(summary.waste)):

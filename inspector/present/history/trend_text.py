@@ -31,9 +31,8 @@ def trend_lines(summary: Totals, now: float) -> Iterator[tuple[Line, Line]]:
     length, start = units.duration(until - since).removesuffix("00h"), units.short_time(since, now)
     growth = f" ({trend.difference / previous.cost.usd:+.0%})" if previous.cost.usd else ""
     before = money(previous.cost) if previous.steps else "nothing"
-    said = (
-        f"{money(summary.cost) if summary.steps else 'Nothing'} in the {length} from {start}, against {before} before"
-    )
+    present, earlier = money(summary.cost) if summary.steps else "nothing", trend.previous_since.timestamp()
+    said = f"in all: {present} in the {length} from {start}, against {before} from {units.short_time(earlier, now)}"
     yield _lead(trend.difference, Tone.STRONG), [Span(f"{said}{growth}", Tone.STRONG)]
     alike = defaultdict(list)
     for move in trend.parts:

@@ -19,9 +19,12 @@ KEYS: Mapping[str, GroupKey] = {
     "conversation": lambda run, at, model: (run.id, run.lineage.full_name),
     "source": lambda run, at, model: run.source,
     "project": lambda run, at, model: run.project,
+    "task": lambda run, at, model: run.facts.trial.task if run.facts.trial else UNKNOWN,
     "branch": lambda run, at, model: run.branch or UNKNOWN,
 }
 """Each gives a group's key, or its key and its label."""
+OF_WHOLE_RUNS = ("source", "project", "branch", "task")
+"""A run that made no call is in one of these groups too."""
 TIMES = (*DATES, "block")
 GROUPINGS = (*KEYS, *TIMES, "tool")
 

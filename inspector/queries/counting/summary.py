@@ -9,14 +9,17 @@ from datetime import UTC, datetime
 from inspector.model.cost import Prices
 from inspector.model.judged.assessment import Assessment
 from inspector.queries.counting.blocks import Window, Windows, block_of
-from inspector.queries.counting.groupings import DATES, KEYS, TIMES, UNKNOWN, by_tool, date_key, keys_in
+from inspector.queries.counting.groupings import DATES, KEYS, OF_WHOLE_RUNS, TIMES, UNKNOWN, by_tool, date_key, keys_in
 from inspector.queries.counting.portions import Portion, credit, grouped
 from inspector.queries.counting.retention import shortfalls
 from inspector.queries.counting.totals import add_up, totals_in
 from inspector.queries.counting.trend import moves_in
 from inspector.queries.filter import Filter, Period
 from inspector.queries.history import History
+from inspector.rules.tally import tally_of
 from inspector.schema.totals import Move, Totals, Trend
+
+_NO_CALLS = tally_of(())
 
 
 def summary_of(
@@ -37,7 +40,10 @@ def summary_of(
         moves = [move for each in projects for move in moves_in(each)]
         totals = with_trend(totals, [datetime.fromtimestamp(at, UTC) for at in (*before.period, until)], moves)
         since = before.period.since
-    groups = grouper.groups(keys, credited.portions, earlier)
+    silent = (each for each in runs if keys and not each.digest.step_count and filter.period.overlaps(each))
+    groups = grouper.groups(
+        keys, [*credited.portions, *(Portion(each, each.key, _NO_CALLS, []) for each in silent)], earlier
+    )
     return replace(totals, by=by, groups=groups, retention=shortfalls(history, since))
 
 
@@ -94,8 +100,11 @@ class _Grouper:
         return add_up(list({id(each.run): each.run for each in portions}.values()), portions, self._prices)
 
     def _divide(self, by: str, portions: Sequence[Portion], later_by: float) -> dict[Hashable, list[Portion]]:
-        if by == "tool":
-            pairs = by_tool(portions)
+        pairs: Iterable[tuple[Hashable, Portion]]
+        if by in OF_WHOLE_RUNS:
+            pairs = ((KEYS[by](each.run, None, None), each) for each in portions)
+        elif by == "tool":
+            pairs = by_tool(each for each in portions if each.tally.calls)
         elif by == "block":
             pairs = grouped(portions, lambda run, at, model: self._windows.holding(run, at and at + later_by))
         else:

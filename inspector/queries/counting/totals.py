@@ -45,6 +45,8 @@ def totals_in(credited: Credit, runs: Sequence[Assessment], filter: Filter, pric
 def add_up(runs: Sequence[Assessment], portions: Sequence[Portion], prices: Prices) -> Totals:
     tallies = [each.tally for each in portions]
     tokens, verdicts = Tokens(*add_tokens([each.tokens for each in tallies])), Counter([each.verdict for each in runs])
+    trials = (each.facts.trial for each in runs)
+    rewards = [each.reward for each in trials if each and each.reward is not None]
     return Totals(
         conversations=len(runs),
         steps=sum([each.steps for each in tallies]),
@@ -56,6 +58,8 @@ def add_up(runs: Sequence[Assessment], portions: Sequence[Portion], prices: Pric
         cost_split=split_of(portions, prices),
         tool_calls=sum([each.tool_calls for each in tallies]),
         failed_tools=sum([each.failed_tools for each in tallies]),
+        graded=len(rewards),
+        reward=sum(rewards) / len(rewards) if rewards else None,
         waste=waste_in([call for each in portions if each.tally.has_waste for call in each.calls], prices),
         cached_share=cached_share(tokens),
         seconds=time_spent(_family_times(portions)),
