@@ -14,13 +14,13 @@ from inspector.present.step_table import public_step
 from inspector.pricing.price_list import PriceList
 from inspector.queries import comparison, recurring
 from inspector.queries.changes import changes_of, public_change
+from inspector.queries.counting.moments import parse_moment
 from inspector.queries.counting.summary import summary_of
 from inspector.queries.counting.totals import totals_of
 from inspector.queries.errors import error_report
 from inspector.queries.families import children_by_parent
 from inspector.queries.filter import Filter, Period
 from inspector.queries.history import History
-from inspector.queries.moments import parse_moment
 from inspector.queries.pattern import Pattern
 from inspector.queries.search import search_all
 from inspector.queries.steps import conversations_of, intervals_of

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from inspector.model.problem import InspectError
-from inspector.queries.moments import SECONDS_IN, parse_moment
+from inspector.queries.counting.moments import SECONDS_IN, parse_moment
 
 
 class Once(argparse.Action):

@@ -6,6 +6,7 @@ from inspector.model.cost import Prices
 from inspector.model.detail import Detail, Entry, inputs_asked, shown_blocks
 from inspector.model.error import Error
 from inspector.model.events import Kind
+from inspector.model.facts import LastTurn
 from inspector.model.problem import InspectError
 from inspector.model.step import Step
 from inspector.model.tokens import Tokens
@@ -55,10 +56,16 @@ def _trajectory(run: Opened, details: Details, prices: Prices) -> Json:
         "agent": _known(
             {"name": row.source, "version": run.facts.version or "unknown", "model_name": next(iter(row.models), None)}
         ),
-        "extra": {_OURS: _known({name: getattr(row, name) for name in about})},
+        "extra": {_OURS: _known({name: getattr(row, name) for name in about} | _ending(run.facts.last_turn))},
         "steps": [{"step_id": number, **_known(each)} for number, each in enumerate(steps, 1)],
         "final_metrics": totals | {"total_steps": len(steps)},
     }
+
+
+def _ending(turn: LastTurn) -> Json:
+    error = turn.runner_error
+    said = {"message": error.message, "cause": error.cause} if error else None
+    return {"runner_error": said, "held_tool": turn.hold.tool_id if turn.hold else None}
 
 
 def _steps_of(step: Step, detail: Detail, prices: Prices) -> Iterator[Json]:

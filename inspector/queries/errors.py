@@ -6,7 +6,7 @@ from typing import Any
 from inspector.model.digest import Call
 from inspector.model.error import Error
 from inspector.model.judged.assessment import Assessment
-from inspector.model.vocabulary import Framing
+from inspector.model.vocabulary import Cause, Framing
 from inspector.queries.counting.portions import credit, in_order_of_credit, is_call_wanted
 from inspector.queries.filter import EVERYTHING, Filter
 from inspector.rules.tally import batches_as_seen, calls_in, identities_in
@@ -37,6 +37,8 @@ def errors_in(runs: Sequence[Assessment], filter: Filter = EVERYTHING) -> Iterat
             )
             for attempt, error in news
         )
+    for run in (each for each in runs if each.facts.last_turn.runner_error and filter.period.overlaps(each)):
+        by_run[run.key] += _runner_errors(run)
     return (error for own in by_run.values() for error in own)
 
 
@@ -79,6 +81,16 @@ def as_recorded(error: Error) -> dict[str, Any]:
     """Return the error's record as it is on disk, or just its message if the record is not an object."""
     record = _writable(parse(error.text.encode(errors="replace")))
     return record if type(record) is dict else {"message": error.message}
+
+
+def _runner_errors(run: Assessment) -> Iterator[StepError]:
+    """Yield what its runner said, unless that is only how it stopped, or is its last call's error again."""
+    said, last_error = run.facts.last_turn.runner_error, run.newest and run.newest.error
+    if said is None or said.cause in (Cause.BY_OPERATOR, Cause.NO_ANSWER):
+        return
+    if not (last_error and said.cause in (last_error.cause, Cause.OTHER)):
+        error = Error(said.message, said.message, hint=said.cause)
+        yield StepError(**_about(run, error, None), type="runner_error", step=None, attempt=None)
 
 
 def _own_errors(run: Assessment) -> Iterator[StepError]:

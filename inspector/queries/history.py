@@ -18,12 +18,12 @@ from inspector.queries.opened import Opened
 from inspector.reading.inspection import Inspection
 from inspector.reading.once import Progress, read_digests, read_steps, silently
 from inspector.reading.tracked import Steps, Tracked
-from inspector.rules.copies import without_needless_copies
 from inspector.rules.cost import no_prices
+from inspector.rules.doubles.kept_copies import without_needless_copies
+from inspector.rules.doubles.trials import with_each_trial_once
 from inspector.rules.exit_code import exit_code
 from inspector.rules.judge import Family, arrange, judge
 from inspector.rules.short_ids import file_mark, short_ids
-from inspector.rules.trials import with_each_trial_once
 from inspector.rules.verdict import STALLED_AFTER
 from inspector.schema.row import Row
 

@@ -25,6 +25,8 @@ def rows(program, *words):
         ([call("finish", None)], None, "finished", None),
         ([WORKS], None, "incomplete", "no_answer"),
         ([call(said="Invalid API key", model_name="<synthetic>")], None, "failed", "auth"),
+        ([call(extra={"stop_reason": "error"})], None, "failed", "other"),
+        ([call(extra={"stop_reason": "aborted"})], None, "killed", "by_operator"),
         ([], None, "empty", "no_calls"),
         ([WORKS], "AgentTimeoutError", "incomplete", "budget"),
         ([call("Bash", None)], "AgentTimeoutError", "incomplete", "budget"),
@@ -54,6 +56,13 @@ def test_how_a_trial_ended(program, tmp_path, steps, exception, verdict, cause):
     said = program("check", tmp_path).stdout
     assert ("not the agent's fault" in " ".join(said.split())) == (cause in ("verifier", "environment"))
     assert (exception or "") in said and "resume" not in said.lower()
+    errors = program.json("errors", tmp_path)["errors"]
+    assert len(errors) == (verdict == "failed" or exception not in (None, "CancelledError"))
+    program("keep", tmp_path)
+    assert len(rows(program, tmp_path, program.home / ".local/share/yog-inspect/kept")) == 1
+    program("export", tmp_path, "--format", "atif", "-o", program.home / "out.json")
+    (again,) = rows(program, backdate(program.home / "out.json"))
+    assert (again["verdict"], again["cause"], again["step_count"]) == (verdict, cause, row["step_count"])
 
 
 def test_an_unknown_exception_is_blamed_on_its_phase(program, tmp_path):
@@ -172,6 +181,13 @@ def test_an_export_reads_back_with_the_same_steps_and_tokens(program, tmp_path, 
         assert done.returncode == 0, done.stderr
         original = inspector.open_path(path, conversation=top.id)
         assert outline(inspector.open_path(backdate(tmp_path / "out.json"))) == outline(original), top.path
+
+
+def test_an_export_of_a_failure_and_a_new_prompt_has_no_more_steps(program, tmp_path):
+    failed = call(said="", extra={"stop_reason": "error"})
+    path = write(tmp_path / "t.json", trajectory(failed, {"source": "user", "message": "Again"}, call()))
+    program("export", path, "--format", "atif", "-o", tmp_path / "out.json")
+    assert rows(program, backdate(tmp_path / "out.json"))[0]["step_count"] == 2
 
 
 def test_an_export_is_redacted_and_of_one_run(program, tmp_path):

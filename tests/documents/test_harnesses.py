@@ -9,6 +9,7 @@ import inspector
 from inspector import testing
 from inspector.formats.registry import FORMATS
 from tests.documents.trials import DONE, WORKS, trajectory, write
+from tests.support.reading import backdate
 from tests.support.recordings import ROOT
 
 MINI, SESSIONS, TASKS = ROOT / "mini-swe-agent/2.4.6", ROOT / "cline-session/3.0.76", ROOT / "cline-task/2.18.0"
@@ -113,6 +114,7 @@ CALL = row("api_req_started", {"tokensIn": 10, "tokensOut": 5, "cacheReads": 90,
         ([row("api_req_started", {}), row("text", "I wi", partial=True)], "killed", "mid_call"),
         ([row("api_req_started", {"cost": 0, "cancelReason": "user_cancelled"})], "killed", "by_operator"),
         ([CALL, row("followup", {"question": "Which?", "options": ["A"]}, "ask")], "waiting", "question"),
+        ([CALL, row("command", "ls", commandCompleted=True), row("command_output", "a", "ask")], "killed", "mid_call"),
         ([CALL, row("command", "rm x", "ask")], "waiting", "approval"),
         ([CALL, row("plan_mode_respond", {"response": "A plan."}, "ask")], "finished", None),
         ([CALL, row("completion_result", "Done."), row("completion_result", "", "ask")], "finished", None),
@@ -165,6 +167,13 @@ def test_version_1_of_mini_in_a_batch(tmp_path, status, turns, verdict, cause):
     assert not turns or run.steps[0].tools[0].exit_code == 1
 
 
+def test_a_trajectory_that_is_cut_short_is_not_finished_by_its_header(tmp_path):
+    whole = (MINI / "healthy.traj.json").read_text()
+    (path := tmp_path / "a.traj.json").write_text(whole[: whole.index("The job went well")])
+    (run,) = inspector.open_path(backdate(path))
+    assert (run.verdict, run.certain) == ("killed", False)
+
+
 def test_a_bare_list_of_messages(tmp_path):
     (run,) = inspector.open_path(write(tmp_path / "a.traj.json", version_1(FAILS, (SUBMITS, ""))))
     assert (run.verdict, run.step_count) == ("finished", 2)
@@ -182,3 +191,15 @@ def test_an_answer_with_no_command_is_a_call_and_so_is_a_response_object(tmp_pat
     document["messages"][2:2] = [{"role": "user", "content": "No tool", "extra": spoiled}, response, output]
     (run,) = inspector.open_path(write(tmp_path / "a.traj.json", document))
     assert (run.verdict, run.step_count, run.tokens.prompt, run.warnings) == ("finished", 4, 2437, ())
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["mini*/*/healthy*", "cline-s*/*/healthy/*/*/*.messages.json", "cline-t*/*/retry/t*/*/*", "opencode-e*/2*/*"],
+)
+def test_sorted_keys_and_a_warning_on_top_change_nothing(tmp_path, pattern):
+    original = next(ROOT.glob(pattern))
+    (path := tmp_path / original.name).write_text(
+        f"Warning: slow\n{json.dumps(json.loads(original.read_text()), sort_keys=True)}"
+    )
+    assert [(each.verdict, each.tokens.prompt) for each in inspector.open_path(path)] == [("finished", 2400)]

@@ -100,6 +100,14 @@ def test_tokens_that_only_the_totals_have_count_once(store):
     assert (run.tokens.prompt, run.tokens.output) == (9000, 78)
 
 
+def test_a_compaction_has_its_recorded_cost(store):
+    columns = "session_id, created_timestamp, input_tokens, cost, is_compaction"
+    sql = f"INSERT INTO usage_ledger ({columns}) VALUES (?, 9, 600, 1, 1)"
+    path = store("healthy", (sql, "20261231_1"), ("UPDATE sessions SET accumulated_input_tokens = 3000",))
+    (run,) = inspector.open_path(path)
+    assert (run.tokens.prompt, round(run.cost.usd, 2)) == (3000, 1.01)
+
+
 def test_a_child(store):
     child = ("INSERT INTO sessions (id, working_dir, parent_session_id) VALUES ('c', '/w', '20261231_1')",)
     path = store("healthy", child, message("user", [{"type": "text", "text": "Help"}], "c"))

@@ -16,7 +16,7 @@ from inspector.present import units
 from inspector.present.spans import Span, Tone
 from inspector.present.text import one_line
 from inspector.queries.history import History
-from inspector.rules.trials import trial_folder_of
+from inspector.rules.doubles.trials import trial_folder_of
 from inspector.system import files
 
 _STORED_DEPTH = 4

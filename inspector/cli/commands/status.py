@@ -13,11 +13,11 @@ from inspector.model.judged.assessment import Assessment
 from inspector.model.problem import InspectError
 from inspector.present.status_line import Told, session_line, status_line
 from inspector.pricing.price_list import PriceList
+from inspector.queries.counting.moments import parse_moment
 from inspector.queries.counting.totals import totals_of
 from inspector.queries.families import with_descendants
 from inspector.queries.filter import Period
 from inspector.queries.history import History
-from inspector.queries.moments import parse_moment
 from inspector.reading.recent import read_recent
 from inspector.rules.attention import RECENT, urgency
 from inspector.schema.status import Status

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from inspector.formats.atif.layout import Position
 from inspector.formats.atif.result import Result, result_at
-from inspector.formats.atif.steps import OURS, StepsDecoder
+from inspector.formats.atif.steps import OURS, StepsDecoder, cause_named
 from inspector.plugin import (
     About,
     At,
     AttemptFailed,
     BudgetExhausted,
     Cause,
+    Doubt,
     Event,
     Housekeeping,
     InChild,
@@ -24,6 +25,7 @@ from inspector.plugin import (
     RunUsage,
     Titled,
     Tokens,
+    ToolHeld,
     Trial,
     TurnEnded,
 )
@@ -81,7 +83,9 @@ class TrajectoryDecoder:
             yield NoOutput(f"the agent took no step, and {_NO_EXCEPTION}")
         elif result.is_written and not (steps.has_concluded or steps.is_in_a_tool):
             yield TurnEnded()
-            if not steps.may_have_concluded:
+            if steps.may_have_concluded:
+                yield Doubt("it said only once that it was done, and was never heard to confirm it")
+            else:
                 yield RunnerError(f"it never said that it was done, and {_NO_EXCEPTION}", Cause.NO_ANSWER, path)
 
 
@@ -91,7 +95,12 @@ def _ours_in(trajectory: Json) -> Json:
 
 def _as_exported(trajectory: Json) -> Iterator[Event]:
     ours = _ours_in(trajectory)
-    if ours.get("cause") == Cause.BY_OPERATOR:
+    if error := obj(ours.get("runner_error")):
+        yield from () if ours.get("verdict") == "killed" and error.get("cause") != Cause.BY_OPERATOR else (TurnEnded(),)
+        yield RunnerError(text(error.get("message")), cause_named(error.get("cause")) or Cause.OTHER)
+    elif "held_tool" in ours:
+        yield ToolHeld(text(ours["held_tool"]))
+    elif ours.get("cause") == Cause.BY_OPERATOR:
         yield Interrupted(in_tool=True)
     elif ours.get("cause") == Cause.BUDGET:
         yield BudgetExhausted()

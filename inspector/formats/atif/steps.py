@@ -13,6 +13,7 @@ from inspector.plugin import (
     ChildReturned,
     Content,
     Event,
+    Interrupted,
     Kind,
     Note,
     Prompt,
@@ -67,8 +68,8 @@ class StepsDecoder:
             case "agent" if step.get("llm_call_count") != 0:
                 yield from self._call(step, said, results)
             case "user":
-                self.has_concluded = False
-                yield Prompt(said, joins=True)
+                yield Prompt(said, joins=not self.is_in_a_tool)
+                self.has_concluded = self.may_have_concluded = self.is_in_a_tool = False
             case "system" | "agent" as source:
                 parts = (
                     said,
@@ -104,7 +105,12 @@ class StepsDecoder:
             yield ToolAsked(text(tool.get("tool_call_id")), name, tool.get("arguments"), kind=kind)
         yield from self._usage(obj(step.get("metrics")))
         yield from (RunUsage(word(each.get("model")), tokens_in(each)) for each in objects(ours.get("beside")))
-        if ours.get("framing", "complete") == "complete":
+        if extra.get("stop_reason") in ("error", "aborted") and not ours:
+            self.has_concluded = True
+            message = text(extra.get("error_message")) or "the call ended in an error"
+            yield AttemptFailed(message, text=dump(extra)) if extra["stop_reason"] == "error" else Interrupted()
+            yield TurnEnded()
+        elif ours.get("framing", "complete") == "complete":
             yield AttemptEnded(word(extra.get("stop_reason")))
             yield from self._results(tools, results, "observation" in step and step["observation"] is not None, said)
         else:
@@ -148,8 +154,12 @@ def tokens_in(metrics: Json) -> Tokens:
     return Tokens(*map(count, counts))
 
 
+def cause_named(name: object) -> Cause | None:
+    return next((each for each in Cause if each == name), None)
+
+
 def _failure(error: Json) -> AttemptFailed:
-    cause = next((each for each in Cause if each == error.get("cause")), None)
+    cause = cause_named(error.get("cause"))
     return AttemptFailed(text(error.get("message")), count(error.get("status")), cause, dump(error))
 
 

@@ -10,19 +10,23 @@ from inspector.plugin import About, Commands, Event, Facts, FileStart, Format, L
 from inspector.plugin.fields import text
 from inspector.plugin.paths import names_in, unpacked_name
 
-_SESSION = re.compile(
-    rb'\s*\{(?=[^\[]*"sessionId"\s*:)(?=[^\[]*"agent"\s*:\s*"(?:lead|subagent|teammate)")[^\[]*"messages"'
-)
-_TASK = re.compile(rb'\s*\[\s*\{(?=[^{}]*"ts"\s*:\s*[0-9])[^{}]*"(?:say|ask)"\s*:\s*"')
+_AGENT = re.compile(rb'"agent"\s*:\s*"(lead|subagent|teammate)"')
+_LIST = re.compile(rb"^\s*\[\s*\{", re.MULTILINE)
 _MESSAGES = ".messages.json"
 _EDITORS = ("Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf")
 
 
 def _match(start: FileStart) -> Match:
-    if _SESSION.match(start.data, 0, 1 << 14) or _TASK.match(start.data):
+    is_session = len(start.records) < 2 and _AGENT.search(start.data) and b'"sessionId"' in start.data
+    if (is_session and b'"messages"' in start.data) or _is_task(start):
         return Match.CERTAIN
     is_named = unpacked_name(start.path).endswith((_MESSAGES, "/ui_messages.json"))
     return Match.NAME_ONLY if is_named and "/.cline/" in start.path and start.data.strip() != b"[]" else Match.NO
+
+
+def _is_task(start: FileStart) -> bool:
+    first = start.records[0] if start.records else {}
+    return "ts" in first and first.get("type") in ("say", "ask") and bool(_LIST.search(start.data, 0, 1 << 12))
 
 
 def _open(start: FileStart) -> Log:
@@ -32,7 +36,7 @@ def _open(start: FileStart) -> Log:
 
     folder, name = os.path.split(unpacked_name(start.path))
     root = os.path.basename(folder)
-    if _TASK.match(start.data):
+    if _is_task(start):
         history = f"{os.path.dirname(os.path.dirname(folder))}/state/taskHistory.json"
         return Log(
             partial(TaskDecoder, root if name == "ui_messages.json" else ""),
@@ -44,7 +48,7 @@ def _open(start: FileStart) -> Log:
             side_events=partial(_folder_of_task, history, root),
         )
     stem = name.removesuffix(_MESSAGES)
-    is_child = not re.search(rb'"agent"\s*:\s*"lead"', start.data[: 1 << 14])
+    is_child = (agent := _AGENT.search(start.data)) is not None and agent[1] != b"lead"
     manifest = f"{folder}/{root if is_child else stem}.json"
     return Log(
         partial(SessionDecoder, manifest, About(f"{root}/{stem}", parent=root) if is_child else About()),

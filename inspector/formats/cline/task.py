@@ -45,7 +45,7 @@ class TaskDecoder:
         self._task = task
         self._call: Json | None = None
         """What the row of the call under way says."""
-        self._is_cached_part_counted = self._has_answered = self._has_failed = False
+        self._is_cached_part_counted = self._has_answered = self._has_failed = self._is_command_over = False
         self._tools: list[ToolAsked] = []
         self._output = self._last_kind = ""
         self._at: float | None = None
@@ -88,7 +88,7 @@ class TaskDecoder:
             is_whole
             and waiting
             and row.get("ask") in ("command", "tool", "use_mcp_server")
-            and not row.get("commandCompleted")
+            and not self._is_command_over
         ):
             yield from (
                 ToolHeld(waiting[0].id, waiting[0].name),
@@ -113,6 +113,7 @@ class TaskDecoder:
                 yield Content(Kind.THINKING if kind == "reasoning" else Kind.TEXT, words)
         elif asked := asked_in(row, kind, said, fields):
             self._tools.append(asked)
+            self._is_command_over = row.get("commandCompleted") is True
             yield asked
         else:
             return
@@ -136,7 +137,7 @@ class TaskDecoder:
                 yield _failure(text(call.get("streamingFailedMessage")))
             elif (("cost" in call or "tokensOut" in call) and not call.get("cancelReason")) or self._has_answered:
                 yield from (AttemptEnded(), At(at))
-                has_returned = next_request is not None or self._has_answered or self._last_row.get("commandCompleted")
+                has_returned = next_request is not None or self._has_answered or self._is_command_over
                 yield from (result_of(each, next_request or "", output) for each in tools if has_returned)
                 yield from (TurnEnded(),) if self._has_answered else ()
             elif next_request is not None:

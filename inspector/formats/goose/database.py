@@ -10,6 +10,8 @@ from inspector.plugin.stores import ContentTable, Database, Listed, SessionInfo
 
 _MESSAGES = ContentTable("messages", "session_id", "created_timestamp", "content_json")
 _TOTALS = ("input", "output", "cache_read", "cache_write")
+_LEDGER = ("created_timestamp", "model", "cost", *(f"{name}_tokens" for name in _TOTALS))
+_NO_MESSAGE_HAS_IT = "(is_compaction OR cost_source = 'carried_forward')"
 _PLACEHOLDERS = ("CLI Session", "New Chat", "New session")
 _CLOSING = "closing"
 
@@ -18,7 +20,7 @@ class GooseDatabase(Database):
     """A session's last record is made of its totals, and of the errors that only the log has."""
 
     def __init__(self, path: str) -> None:
-        super().__init__(path, [_MESSAGES], ["sessions"])
+        super().__init__(path, [_MESSAGES], ["sessions", "usage_ledger"])
         self._log = ErrorLog(path)
         self._totals: dict[str, Json] = {}
         self._unanswered_since: dict[str, float] = {}
@@ -67,7 +69,12 @@ class GooseDatabase(Database):
         return self._log.errors(session, since) if since else ()
 
     def _closing(self, session: str) -> Json:
-        return {"role": _CLOSING, "totals": self._totals.get(session), "logged": list(self._logged(session))}
+        beside = []
+        if self.columns_of("usage_ledger") >= {*_LEDGER, "is_compaction", "cost_source"}:
+            sql = f"SELECT {', '.join(_LEDGER)} FROM usage_ledger WHERE session_id = ? AND {_NO_MESSAGE_HAS_IT}"
+            beside = [dict(zip(_LEDGER, row, strict=True)) for row in self.query(sql, session)]
+        totals, logged = self._totals.get(session), list(self._logged(session))
+        return {"role": _CLOSING, "totals": totals, "beside": beside, "logged": logged}
 
 
 def _is_present(driver: Driver) -> bool:

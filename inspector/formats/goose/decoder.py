@@ -19,6 +19,7 @@ from inspector.plugin import (
     RetryAnnounced,
     RunTotals,
     RunUsage,
+    SideCall,
     Titled,
     TitleRank,
     Tokens,
@@ -60,6 +61,10 @@ class MessageDecoder:
                     Titled(text(record.get("description")), TitleRank.GENERATED),
                 )
             case "closing":
+                for call in objects(record.get("beside")):
+                    tokens = Tokens(*(count(call.get(f"{name}_tokens")) for name in _TOTALS))
+                    yield At(seconds(call.get("created_timestamp")))
+                    yield SideCall("compaction", word(call.get("model")), tokens, amount(call.get("cost")))
                 yield from self._closing(obj(record.get("totals")), objects(record.get("logged")))
             case "assistant" | "user" if record.get("content") is None:
                 yield Unknown("(unparseable record)")
@@ -104,7 +109,7 @@ class MessageDecoder:
         yield from () if requests else (TurnEnded(),)
 
     def _closing(self, totals: Json, logged: list[Json]) -> Iterator[Event]:
-        """The totals also have compactions, and calls whose rows have gone."""
+        """The totals also have the calls whose rows have gone."""
         if any(tokens := Tokens(*(count(totals.get(f"accumulated_{name}_tokens")) for name in _TOTALS))):
             yield RunTotals((RunUsage(word(totals.get("model")), tokens),))
         for error in logged:

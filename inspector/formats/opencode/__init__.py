@@ -7,6 +7,7 @@ from types import ModuleType
 
 from inspector.plugin import FileStart, Format, Log, Match, under_data
 from inspector.plugin.advanced import Place, files
+from inspector.plugin.fields import obj, text
 
 _EXPORT = re.compile(rb'^\{\s*"info"\s*:\s*\{[^{}]*"id"\s*:\s*"ses_', re.MULTILINE)
 
@@ -25,8 +26,15 @@ def _is_database(start: FileStart) -> bool:
     return start.data.startswith(b"SQLite format 3\0") or _is_named_like_its_database(os.path.basename(start.path))
 
 
+def _is_export(start: FileStart) -> bool:
+    """It may be too long to parse here, and then its start tells."""
+    whole = start.records[0] if len(start.records) == 1 else {}
+    is_one = "messages" in whole and text(obj(whole.get("info")).get("id")).startswith("ses_")
+    return is_one or bool(_EXPORT.search(start.data, 0, 1 << 12))
+
+
 def _match(start: FileStart) -> Match:
-    if _EXPORT.search(start.data, 0, 1 << 12):
+    if _is_export(start):
         return Match.CERTAIN
     if not _is_database(start):
         is_capture = any("sessionID" in each and each.keys() & {"part", "error"} for each in start.records)
@@ -38,12 +46,10 @@ def _match(start: FileStart) -> Match:
 
 
 def _open(start: FileStart) -> Log | Place:
-    log = (
-        _opening().EXPORT._replace(scope=os.path.dirname(start.path))
-        if _EXPORT.search(start.data, 0, 1 << 12)
-        else _opening().CAPTURE
-    )
-    opened: Log | Place = _opening().open_database(start.path) if _is_database(start) else log
+    if _is_export(start):
+        opened: Log | Place = _opening().EXPORT._replace(scope=os.path.dirname(start.path))
+    else:
+        opened = _opening().open_database(start.path) if _is_database(start) else _opening().CAPTURE
     return opened
 
 

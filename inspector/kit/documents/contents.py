@@ -57,4 +57,6 @@ class ClosingDecoder:
         if type(record) is not _Closing:
             return self._decoder.decode(record)
         close = getattr(self._decoder, "close", None)
-        return [*(close(record.rest) if close else ()), *([Unknown(UNPARSEABLE)] if record.is_damaged else ())]
+        if record.is_damaged:  # Whatever ending the rest names, the items that led to it are missing.
+            return [*(close({}) if close else ()), Unknown(UNPARSEABLE)]
+        return close(record.rest) if close else ()

@@ -8,10 +8,10 @@ from itertools import pairwise
 from inspector.model.cost import Cost, Prices
 from inspector.model.judged.assessment import Assessment
 from inspector.queries.counting.groupings import KEYS, UNKNOWN, date_key
+from inspector.queries.counting.moments import days_of
 from inspector.queries.counting.portions import Portion, credit, grouped
 from inspector.queries.counting.totals import portion_cost
 from inspector.queries.filter import Filter
-from inspector.queries.moments import days_of
 from inspector.rules.cost import add_costs
 from inspector.schema.cost_table import CostTable, Division, PeriodCost
 

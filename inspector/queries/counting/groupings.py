@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from inspector.model.digest import Call
 from inspector.model.problem import InspectError
 from inspector.model.vocabulary import Framing
+from inspector.queries.counting.moments import days_of
 from inspector.queries.counting.portions import GroupKey, Portion
-from inspector.queries.moments import days_of
 
 UNKNOWN = "unknown"
 NO_TOOL = "(no tool)"

@@ -2,8 +2,8 @@
 
 from inspector.live.views import Tab
 from inspector.queries.counting.groupings import DATES
+from inspector.queries.counting.moments import days_of, midnight_of
 from inspector.queries.filter import ALWAYS, Period
-from inspector.queries.moments import days_of, midnight_of
 from inspector.tui.panes.conversation_list import Order
 from inspector.tui.screens.browser_state import BrowserState
 from inspector.tui.screens.pane_layout import OF_HISTORY

@@ -35,12 +35,14 @@ def _needless_among(digests: Sequence[Digest]) -> Iterator[Digest]:
 
 def _gives_way(copy: Digest, calls: Sequence[int], other: Digest, others_calls: set[int]) -> bool:
     """Two that share no call are two runs, as when a capture was written over. An original may have been moved."""
-    if not other.facts.kept and others_calls.intersection(calls):
+    ours, theirs = copy.facts.trial, other.facts.trial
+    is_one_trial = bool(ours and theirs and theirs.folder and ours.folder.endswith(theirs.folder))
+    if not other.facts.kept and (is_one_trial or others_calls.intersection(calls)):
         return True
     # A copy that was made during a call has only the start of it, which may not be recognised.
     is_cut = copy.newest and copy.newest.framing is Framing.KILLED and copy.newest.identity is None
     is_of_that_file = _PACKING.sub("", copy.facts.path).endswith(_PACKING.sub("", other.facts.path))
-    return is_of_that_file and others_calls.issuperset(calls[: -1 if is_cut else None])
+    return (is_of_that_file or is_one_trial) and others_calls.issuperset(calls[: -1 if is_cut else None])
 
 
 def _name(digest: Digest) -> tuple[str, str, bool]:

@@ -1,0 +1,1 @@
+"""Leaves out the second log of a run that has two."""
