@@ -155,7 +155,7 @@ def dollars_in(spend: Spend, prices: Prices) -> tuple[float, ...] | None:
     period = periods[0]
     if len(periods) > 1:
         period = _period_at(periods, spend.earliest)
-        may_differ = spend.earliest != spend.latest
+        may_differ = spend.earliest != spend.latest and (period is not periods[-1] or _is_part_of_a_day(period))
         if may_differ and (period is not _period_at(periods, spend.latest) or any(map(_is_part_of_a_day, periods))):
             return None
     rates = _tier_for(period, spend.largest_prompt)

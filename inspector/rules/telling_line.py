@@ -1,6 +1,7 @@
 """Picks the line of a failed tool's output that best says what went wrong."""
 
 import re
+from functools import lru_cache
 
 from inspector.model.tool import Tool
 
@@ -24,7 +25,11 @@ _COUNTS_ONLY = re.compile(r"(?i)[\W_]*(?:found |tests?: +|test result: \w+\. )?[
 
 def telling_line(output: str) -> str:
     """Return the last line that names an error, or else the first that says anything."""
-    ends = output if len(output) <= 2 * _END_READ else f"{output[:_END_READ]}\n{output[-_END_READ:]}"
+    return _among(output if len(output) <= 2 * _END_READ else f"{output[:_END_READ]}\n{output[-_END_READ:]}")
+
+
+@lru_cache(maxsize=256)  # It is asked of every output that repeats.
+def _among(ends: str) -> str:
     lines = [line.strip()[:_LONGEST] for line in _WRAPPER.sub("", _COLOUR.sub("", ends)).split("\n")]
     said = [line for line in lines if not _FRAME.fullmatch(line)]
     alarming = [line for line in said if _ALARMING.search(line) and not _COUNTS_ONLY.match(line)]

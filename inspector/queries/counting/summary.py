@@ -27,24 +27,21 @@ def summary_of(
 ) -> Totals:
     """`runs` are those that the filter has selected. With `trend`, its period has both ends."""
     prices, keys, credited = history.prices, keys_in(by), credit(runs, filter)
-    totals, since = totals_in(credited, runs, filter, prices), filter.period.since
-    windows = Windows(history.everything if "block" in keys else ())
-    grouper, earlier = _Grouper(prices, windows, history.now, 0.0), None
-    if trend:
-        until = filter.period.until
-        before = filter._replace(period=Period(max(0.0, 2 * since - until), since))
-        old_runs = before.select(history.everything)
-        old, grouper = credit(old_runs, before), _Grouper(prices, windows, history.now, until - since)
-        totals, earlier = replace(totals, previous=totals_in(old, old_runs, before, prices)), old.portions
-        projects = grouper.groups(("project", "model"), credited.portions, earlier)
-        moves = [move for each in projects for move in moves_in(each)]
-        totals = with_trend(totals, [datetime.fromtimestamp(at, UTC) for at in (*before.period, until)], moves)
-        since = before.period.since
+    (since, until), windows = filter.period, Windows(history.everything if "block" in keys else ())
+    before = filter._replace(period=Period(max(0.0, 2 * since - until), since)) if trend else None
+    old_runs = before.select(history.everything) if before else ()
+    old = credit(old_runs, before) if before else None
+    grouper = _Grouper(prices, windows, history.now, until - since if trend else 0.0)
     silent = (each for each in runs if keys and not each.digest.step_count and filter.period.overlaps(each))
-    groups = grouper.groups(
-        keys, [*credited.portions, *(Portion(each, each.key, _NO_CALLS, []) for each in silent)], earlier
-    )
-    return replace(totals, by=by, groups=groups, retention=shortfalls(history, since))
+    portions = [*credited.portions, *(Portion(each, each.key, _NO_CALLS, []) for each in silent)]
+    groups = grouper.groups(keys, portions, old.portions if old else None)
+    totals = replace(totals_in(credited, runs, filter, prices, groups), by=by, groups=groups)
+    if before and old:
+        projects = grouper.groups(("project", "model"), credited.portions, old.portions)
+        totals = replace(totals, previous=totals_in(old, old_runs, before, prices))
+        times = [datetime.fromtimestamp(at, UTC) for at in (*before.period, until)]
+        totals = with_trend(totals, times, (move for each in projects for move in moves_in(each)))
+    return replace(totals, retention=shortfalls(history, (before or filter).period.since))
 
 
 def with_trend(totals: Totals, times: Sequence[datetime], moves: Iterable[Move]) -> Totals:

@@ -12,7 +12,7 @@ from inspector.model.judged.assessment import Assessment
 from inspector.model.tokens import add_tokens
 from inspector.model.vocabulary import STOP_REASON_KEYS, Framing, Verdict
 from inspector.present.text import one_line
-from inspector.queries.counting.cost_split import split_of
+from inspector.queries.counting.cost_split import add_parts, split_of
 from inspector.queries.counting.portions import Credit, Portion, credit
 from inspector.queries.filter import ALWAYS, Filter
 from inspector.rules.cost import add_costs, cost_of, cost_of_tally
@@ -29,12 +29,15 @@ def totals_of(runs: Sequence[Assessment], filter: Filter, prices: Prices) -> Tot
     return totals_in(credit(runs, filter), runs, filter, prices)
 
 
-def totals_in(credited: Credit, runs: Sequence[Assessment], filter: Filter, prices: Prices) -> Totals:
+def totals_in(
+    credited: Credit, runs: Sequence[Assessment], filter: Filter, prices: Prices, groups: Sequence[Totals] = ()
+) -> Totals:
+    """The `groups` that the calls have been divided into spare pricing each of those again."""
     portions, copies, doubles = credited
     present = runs if filter.period == ALWAYS else [each for each in runs if filter.period.overlaps(each)]
     skipped = added(dict(each.facts.skipped) for each in runs if each.facts.skipped)
     return replace(
-        add_up([each for each in present if each.key not in doubles] if doubles else present, portions, prices),
+        add_up([each for each in present if each.key not in doubles] if doubles else present, portions, prices, groups),
         copied_steps=sum(map(len, copies.values())),
         limits=_latest_limits(present),
         skipped_records=sum(skipped.values()),
@@ -42,7 +45,9 @@ def totals_in(credited: Credit, runs: Sequence[Assessment], filter: Filter, pric
     )
 
 
-def add_up(runs: Sequence[Assessment], portions: Sequence[Portion], prices: Prices) -> Totals:
+def add_up(
+    runs: Sequence[Assessment], portions: Sequence[Portion], prices: Prices, groups: Sequence[Totals] = ()
+) -> Totals:
     tallies = [each.tally for each in portions]
     tokens, verdicts = Tokens(*add_tokens([each.tokens for each in tallies])), Counter([each.verdict for each in runs])
     trials = (each.facts.trial for each in runs)
@@ -55,7 +60,9 @@ def add_up(runs: Sequence[Assessment], portions: Sequence[Portion], prices: Pric
         attempts_exact=all(each.attempts_exact for each in tallies),
         tokens=tokens,
         cost=add_costs([portion_cost(each, prices) for each in portions]),
-        cost_split=split_of(portions, prices),
+        cost_split=add_parts([tuple(vars(each.cost_split).values()) for each in groups])
+        if groups
+        else split_of(portions, prices),
         tool_calls=sum([each.tool_calls for each in tallies]),
         failed_tools=sum([each.failed_tools for each in tallies]),
         graded=len(rewards),
