@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from inspector.queries.counting import seen_calls
 from tests.support import recordings
 from tests.support.claude import SESSION, calling, prompt, reply, result, row, write_session
 from tests.support.program import COMMAND
@@ -107,3 +108,10 @@ class TestOnTwoMachines:
         deaf.chmod(0o755)
         done = program("summary", ".", *hosts[:3], hosts[3].replace("env", str(deaf), 1))
         assert (done.returncode, "passes on no standard input" in done.stderr) == (2, True)
+
+
+def test_copies_are_found_across_the_parts_of_a_large_history(program, monkeypatch):
+    path = recordings.ROOT / "claude-session"
+    whole = program.json("summary", path)
+    monkeypatch.setattr(seen_calls, "_AT_A_TIME", 3)
+    assert program.json("summary", path) == whole and whole["copied_steps"]

@@ -7,6 +7,7 @@ from inspector.model.digest import Batch, Call, Tally
 from inspector.model.frozen import Frozen
 from inspector.model.judged.assessment import Assessment
 from inspector.model.vocabulary import Framing
+from inspector.queries.counting.seen_calls import SeenCalls
 from inspector.queries.filter import ALWAYS, Filter
 from inspector.rules.tally import batches_as_seen, calls_in, identities_in, identity_of_run, tally_of
 
@@ -43,7 +44,8 @@ class Credit(NamedTuple):
 
 def credit(runs: Sequence[Assessment], filter: Filter) -> Credit:
     """A call belongs to the oldest conversation that has it, and to a stored session before a capture."""
-    found, seen = Credit([], {}, set()), set(filter.counted_elsewhere)
+    found = Credit([], {}, set())
+    seen = SeenCalls((batch for run in runs for batch in run.digest.batches), filter.counted_elsewhere)
     top_of: dict[str | None, Assessment] = {}
     for run in runs:
         top_of[run.key] = top_of.get(run.parent_key, run)
@@ -78,7 +80,7 @@ def _models_of_stored_sessions(
 
 
 def _credit_run(
-    run: Assessment, family: str, filter: Filter, stored: set[str] | None, seen: set[int], found: Credit
+    run: Assessment, family: str, filter: Filter, stored: set[str] | None, seen: SeenCalls, found: Credit
 ) -> None:
     """With `stored`, it is a capture of a session, and adds only what it has of models that the session lacks."""
     is_choosy = filter.period != ALWAYS or bool(filter.models)
@@ -87,17 +89,16 @@ def _credit_run(
         is_wanted = _is_all_wanted(whole, filter) if is_choosy else True
         if is_wanted is False:
             continue
-        identities = identities_in(batch)
-        if is_wanted and stored is None and _are_all_new(identities, seen):
+        if is_wanted and stored is None and seen.is_whole_batch_new(batch):
             found.portions.append(whole)
             continue
         kept, known_models = [], stored or set()
-        for call, identity in zip(whole.calls, identities, strict=True):
+        for call, identity in zip(whole.calls, identities_in(batch), strict=True):
             if not is_call_wanted(call, run, filter):
                 continue
             is_in_a_total = not call.is_step and (stored is not None or call.charges[0].is_totalled)
             is_known = (is_in_a_total and call.model in known_models) or (call.is_step and stored is not None)
-            if not is_known and _are_all_new((identity,), seen):
+            if not is_known and seen.is_new(identity):
                 kept.append(call)
             elif call.is_step:
                 found.copies.setdefault(run.key, []).append(call.seq)
@@ -118,15 +119,6 @@ def grouped(portions: Iterable[Portion], key_of: GroupKey) -> Iterator[tuple[Has
         for call in portion.calls:
             groups.setdefault(key_of(run, call.at or run.last_active, call.model), []).append(call)
         yield from ((key, portion.only(calls)) for key, calls in groups.items())
-
-
-def _are_all_new(identities: Sequence[int], seen: set[int]) -> bool:
-    """If they are, they have been seen from now on."""
-    own = set(identities)
-    if len(own) < len(identities) or not seen.isdisjoint(own):
-        return False
-    seen |= own
-    return True
 
 
 def extreme_times(portion: Portion) -> tuple[float | None, ...]:
