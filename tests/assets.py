@@ -12,10 +12,10 @@ PICTURE = Path(__file__).parent.parent / "assets" / "screen.svg"
 
 async def main():
     with demo_workspace() as workspace:
-        async with (app := app_for(workspace, "demo")).run_test(size=(124, 31)) as pilot:
+        async with (app := app_for(workspace, "demo")).run_test(size=(140, 28)) as pilot:
             operator = Operator(pilot)
             await operator.sees("● FixCheckout")
-            operator.types("f")
+            operator.types("f", "enter", "f")
             for words in ("RunTests", "✗1↓", "and dropped the"):
                 await operator.sees(words)
             app.clear_notifications()

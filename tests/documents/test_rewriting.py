@@ -7,6 +7,7 @@ import pytest
 
 import inspector
 from inspector.formats.atif.steps import StepsDecoder
+from inspector.kit.documents import document_feed
 from inspector.system.clock import never
 from inspector.system.probe import Probe
 from tests.documents.trials import DONE, WORKS, call, result, trajectory, write
@@ -34,7 +35,8 @@ def test_a_torn_file_keeps_the_last_good_reading(tmp_path):
     assert steps_now(feed) == 3
 
 
-def test_a_command_waits_for_a_file_that_is_being_written(tmp_path):
+def test_a_command_waits_for_a_file_that_is_being_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(document_feed, "_STILL_WRITING", 600)
     whole, path = json.dumps(trajectory(WORKS, call())), tmp_path / "t.json"
     path.write_text(whole[:200])
     feed = feed_of(path)
