@@ -60,7 +60,8 @@ class Agent:
         self._root, self._name = Path(workspace), name
         self._clock = time.time() - ago if ago else None
         self._on_first_call = on_first_call
-        birth = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime(self._now()))}-{zlib.crc32(name.encode()):08x}"
+        mark = zlib.crc32(f"{name}{ago or ''}".encode())
+        birth = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime(self._now()))}-{mark:08x}"
         self.id: str = f"{parent.id}-{birth}" if parent else birth
         self._steps = self._entries = 0
         self._model, self._context = model, model.context

@@ -81,7 +81,10 @@ def test_it_survives_every_view_at_20_by_5_and_grows_back(workspace, program):
 def test_the_demo_is_in_flight_at_once_and_cleans_up(program):
     with program.terminal("--demo", size=(140, 40)) as terminal:
         terminal.wait_for("● FixCheckout")
-        terminal.press("f")
+        terminal.wait_for("Coupons")
+        terminal.wait_for("Enter open")
+        terminal.press("\rf")
+        terminal.wait_for("Steps")
         terminal.wait_for("● in flight")
         for words in ("■ MigrateDb", "✗ SyncPrices", "▲ WriteReport"):
             terminal.wait_for(words)
